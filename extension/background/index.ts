@@ -1,0 +1,48 @@
+// Wires the service worker. It holds no state that matters: the browser may end it at any time.
+import type { WorkerMessage } from '../messages';
+import type { Event } from '../protocol.gen';
+import { answerHost } from './browser';
+import { HostLink } from './host-link';
+import { returnResponse, servePages, tellConnection, tellPages } from './pages';
+
+type Activity = Extract<Event, { type: 'activity' }>;
+
+const IDLE: Activity = { type: 'activity', running: [], awaitingApproval: [] };
+const WAKE_ALARM = 'wake';
+let activity = IDLE;
+
+const link = new HostLink(
+  connection => {
+    if (connection.type !== 'up') showActivity(IDLE);
+    tellConnection(connection);
+  },
+  (message, reply) => {
+    if ('request' in message) {
+      const { id, method, params } = message.request;
+      void answerHost(method, params).then(outcome => reply({ response: { id, outcome } }));
+    } else if ('response' in message) {
+      returnResponse(message.response);
+    } else if ('event' in message) {
+      if (message.event.type === 'activity') showActivity(message.event);
+      tellPages(message);
+    } else {
+      console.error('The host rejected a message.', message.rejected);
+    }
+  },
+);
+
+function showActivity(next: Activity): void {
+  activity = next;
+  const waiting = next.awaitingApproval.length;
+  void chrome.action.setBadgeText({ text: waiting ? String(waiting) : '' });
+  // If this worker is killed in mid-run with no panel open, only an alarm brings it back.
+  if (next.running.length) void chrome.alarms.create(WAKE_ALARM, { periodInMinutes: 0.5 });
+  else void chrome.alarms.clear(WAKE_ALARM);
+}
+
+servePages(link, (): WorkerMessage[] => [{ connection: link.connection }, { event: activity }]);
+chrome.runtime.onStartup.addListener(() => link.connect());
+chrome.alarms.onAlarm.addListener(() => link.connect());
+void chrome.action.setBadgeBackgroundColor({ color: '#d9480f' });
+void chrome.sidePanel.setPanelBehavior({ openPanelOnActionClick: true });
+link.connect();

@@ -1,0 +1,379 @@
+// Generated from host/crates/protocol by `UPDATE_TYPES=1 cargo test -p sideclaw-protocol`.
+
+export const HOST_NAME = "app.sideclaw.host";
+
+export type HostMethods = {
+  "chat.send": { params: SendParams; output: SendResponse };
+  "chat.watch": { params: WatchParams; output: null };
+  "chat.stop": { params: StopParams; output: null };
+  "chat.answer": { params: AnswerParams; output: null };
+  "chat.list": { params: ListParams; output: Array<ChatSummary> };
+  "chat.read": { params: ReadParams; output: ReadResponse };
+  "chat.delete": { params: DeleteParams; output: null };
+  "tool.list": { params: ListToolsParams; output: Array<ToolSpec> };
+  "tool.run": { params: RunToolParams; output: Array<Content> };
+  "settings.get": { params: GetSettingsParams; output: Settings };
+  "settings.change": { params: ChangeSettingsParams; output: null };
+  "provider.presets": { params: PresetsParams; output: Array<Preset> };
+  "provider.list": { params: ListProvidersParams; output: Array<ProviderSummary> };
+  "provider.save": { params: SaveProviderParams; output: null };
+  "provider.remove": { params: RemoveProviderParams; output: null };
+  "provider.models": { params: ListModelsParams; output: Array<string> };
+  "provider.test": { params: TestProviderParams; output: TestProviderResponse };
+  "local.describe": { params: DescribeLocalParams; output: LocalModel };
+  "daemon.status": { params: StatusParams; output: Status };
+  "daemon.stop": { params: StopDaemonParams; output: null };
+  "daemon.retire": { params: RetireParams; output: RetireResponse };
+};
+
+export type BrowserMethods = {
+  "tabs.list": { params: ListTabsParams; output: Array<Tab> };
+};
+
+export type Answer = "once" | "thisChat" | "always" | "deny";
+
+export type AnswerParams = { chat: string, approval: string, answer: Answer, };
+
+export type Api = "openai-chat" | "anthropic";
+
+/**
+ * A question to the user. The answer covers this payload alone, plus any grant that it makes.
+ */
+export type Approval = { id: string, callId: string, tool: string, reason: ApprovalReason, sites: Array<string>, target: string, 
+/**
+ * The arguments that the tool will run with.
+ */
+payload: JsonValue, choices: Array<Answer>, 
+/**
+ * When silence becomes a refusal, in milliseconds since 1970.
+ */
+expires: number, };
+
+export type ApprovalReason = "firstAction" | "outOfScope" | "sendsData" | "plan";
+
+export type AssistantMessage = { blocks: Array<Block>, finish: Finish, usage: Usage, };
+
+export type Block = { "type": "text", text: string, } | { "type": "reasoning", text: string, 
+/**
+ * What the provider needs back unchanged, such as a signature. Only its adapter reads it.
+ */
+opaque: JsonValue | null, } | { "type": "toolCall" } & ToolCall;
+
+export type Body = { "type": "epoch" } & Epoch | { "type": "user" } & UserMessage | { "type": "assistant" } & AssistantMessage | { "type": "toolResult" } & ToolResult | { "type": "approval", approval: Approval, answer: Answer, } | { "type": "notice", notice: Notice, };
+
+export type BrowserHello = { 
+/**
+ * Random, and kept by the extension, so a restarted service worker is known again.
+ */
+profile: string, 
+/**
+ * The browser's brand, such as "Chromium".
+ */
+label: string, version: string, };
+
+export type BrowserStatus = { profile: string, label: string, 
+/**
+ * The extension's version.
+ */
+version: string, };
+
+export type ChangeSettingsParams = { "type": "defaultProvider", name: string, } | { "type": "mode", mode: Mode, } | { "type": "stepLimit", steps: number, } | { "type": "alwaysAllow", site: string, allowed: boolean, };
+
+export type ChatEvent = { "type": "replay", entries: Array<Entry>, queued: Array<string>, run: RunState | null, } | { "type": "entry", entry: Entry, } | { "type": "queued", queued: Array<string>, } | { "type": "runStarted" } | { "type": "text", text: string, } | { "type": "reasoning", text: string, } | { "type": "progress", progress: Progress, } | { "type": "toolStarted", tool: RunningTool, } | { "type": "approvalNeeded", approval: Approval, } | { "type": "runEnded" };
+
+export type ChatSummary = { 
+/**
+ * The name given to `--chat`, or a generated one.
+ */
+name: string, title: string, 
+/**
+ * Milliseconds since 1970.
+ */
+created: number, updated: number, };
+
+export type ClientMessage = { "hello": BrowserHello } | { "request": Request } | { "response": Response } | { "start": Record<symbol, never> };
+
+export type Content = { "type": "text", text: string, } | { "type": "image", mediaType: string, base64: string, };
+
+export type DeleteParams = { chat: string, };
+
+export type DescribeLocalParams = Record<symbol, never>;
+
+/**
+ * One step of a chat. Entries are only ever added.
+ */
+export type Entry = { 
+/**
+ * Counts from 1 within the chat.
+ */
+id: number, parent: number | null, 
+/**
+ * Milliseconds since 1970.
+ */
+time: number, body: Body, };
+
+/**
+ * Fixes the start of every request until the next epoch, which caches and signed reasoning need.
+ */
+export type Epoch = { 
+/**
+ * `ModelInfo::id` of the model that answers from here on.
+ */
+model: string, system: string, tools: Array<ToolSpec>, };
+
+export type Event = { "type": "chat", chat: string, event: ChatEvent, } | { "type": "activity", running: Array<string>, awaitingApproval: Array<string>, } | { "type": "chatsChanged" } | { "type": "settingsChanged" };
+
+export type Finish = "complete" | "length" | "refusal" | "interrupted";
+
+export type GetSettingsParams = Record<symbol, never>;
+
+export type HostMessage = { "link": Link } | { "request": Request } | { "response": Response } | { "event": Event } | { "rejected": Problem } | { "part": { text: string, last: boolean, } };
+
+export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+export type Link = { "type": "up", version: string, pid: number, 
+/**
+ * When the daemon's binary was installed, in milliseconds since 1970.
+ */
+built: number, } | { "type": "stopped" } | { "type": "failed", problem: Problem, };
+
+/**
+ * Asks the provider for its model ids. The draft's `model` may be empty.
+ */
+export type ListModelsParams = { draft: ProviderDraft, };
+
+/**
+ * Lists chats, the most recently changed first.
+ */
+export type ListParams = { limit: number | null, };
+
+export type ListProvidersParams = Record<symbol, never>;
+
+export type ListTabsParams = Record<symbol, never>;
+
+export type ListToolsParams = Record<symbol, never>;
+
+/**
+ * The model that would answer on this computer.
+ */
+export type LocalModel = { name: string, downloadBytes: number, downloaded: boolean, 
+/**
+ * Fit only for simple questions.
+ */
+simple: boolean, };
+
+export type Mode = "plan" | "ask" | "auto";
+
+export type Notice = { "type": "failed", problem: Problem, } | { "type": "stopped" } | { "type": "stepLimit", steps: number, } | { "type": "repeating", tool: string, } | { "type": "interrupted" } | { "type": "info", text: string, };
+
+export type Outcome = { "ok": unknown } | { "error": Problem };
+
+/**
+ * Where the user was when they sent a message.
+ */
+export type PageContext = { tab: Tab | null, selection: string | null, mentions: Array<Tab>, };
+
+export type Preset = { name: string, label: string, api: Api, baseUrl: string, 
+/**
+ * The suggested model, or `null` where only the server knows its models.
+ */
+model: string | null, 
+/**
+ * Where to get a key, or `null` where none is needed.
+ */
+keyUrl: string | null, };
+
+export type PresetsParams = Record<symbol, never>;
+
+/**
+ * What went wrong and what to do about it, both as whole sentences.
+ */
+export type Problem = { kind: ProblemKind, cause: string, nextStep: string, };
+
+/**
+ * Lets a client pick a heading or a remedy without reading the text.
+ */
+export type ProblemKind = "badInput" | "notFound" | "settings" | "auth" | "unreachable" | "provider" | "contextFull" | "refused" | "noBrowser" | "restrictedPage" | "page" | "worker" | "download" | "storage" | "internal";
+
+/**
+ * A wait before the model's first word.
+ */
+export type Progress = { stage: Stage, 
+/**
+ * The name of the model or provider.
+ */
+subject: string, done: number, 
+/**
+ * 0 when it is not known.
+ */
+total: number, };
+
+export type Provider = { api: Api, base_url: string, model: string, 
+/**
+ * The model's context window in tokens.
+ */
+context: number | null, };
+
+/**
+ * A provider as it stands in a form, saved or not.
+ */
+export type ProviderDraft = { name: string, provider: Provider, 
+/**
+ * `null` keeps the key stored under this name, if the address is on the same origin as before.
+ */
+key: string | null, };
+
+export type ProviderSummary = { name: string, provider: Provider, hasKey: boolean, isDefault: boolean, };
+
+/**
+ * Reads one page of a chat, so that no answer outgrows a frame.
+ */
+export type ReadParams = { chat: string, after: number, };
+
+export type ReadResponse = { summary: ChatSummary, 
+/**
+ * Empty once there are no more.
+ */
+entries: Array<Entry>, };
+
+export type RemoveProviderParams = { name: string, };
+
+export type Request = { id: number, method: string, params: unknown, };
+
+export type Response = { id: number, outcome: Outcome, };
+
+/**
+ * From a newer binary: leave as soon as no run is going.
+ */
+export type RetireParams = Record<symbol, never>;
+
+export type RetireResponse = { leavingNow: boolean, };
+
+/**
+ * What a run has shown so far that is not yet in an entry.
+ */
+export type RunState = { text: string, reasoning: string, progress: Progress | null, tools: Array<RunningTool>, approvals: Array<Approval>, };
+
+/**
+ * Runs a tool as the user's own act, so nothing is asked.
+ */
+export type RunToolParams = { name: string, arguments: JsonValue, };
+
+export type RunningTool = { callId: string, target: string, };
+
+/**
+ * Adds or replaces a provider, with no network call. With no default yet, it becomes the default.
+ */
+export type SaveProviderParams = { draft: ProviderDraft, makeDefault: boolean, };
+
+/**
+ * Answered once the message is on disk. It also makes this connection watch the chat. During a
+ * run the message waits in the chat's queue, and the model sees it at its next step.
+ */
+export type SendParams = { 
+/**
+ * `null` starts a chat under a generated name.
+ */
+chat: string | null, text: string, 
+/**
+ * `null` means the mode in the settings.
+ */
+mode: Mode | null, 
+/**
+ * `null` means the active tab of the connected browser, if there is one.
+ */
+page: PageContext | null, 
+/**
+ * Sites where this run may act without asking.
+ */
+allowSites: Array<string>, 
+/**
+ * Whether someone can answer approvals. If not, each is refused at once.
+ */
+attended: boolean, };
+
+export type SendResponse = { chat: string, };
+
+export type Settings = { 
+/**
+ * A name under `providers`, or "local". Until the user chooses, the local model answers.
+ */
+default_provider: string | null, mode: Mode, 
+/**
+ * How many model requests one message may lead to.
+ */
+step_limit: number, always_allow: Array<string>, 
+/**
+ * A name from the catalogue, in place of the best one that fits this machine.
+ */
+local_model: string | null, providers: { [key in string]: Provider }, };
+
+export type Stage = "downloading" | "converting" | "loading" | "reading" | "retrying";
+
+export type Status = { 
+/**
+ * `null` when no daemon runs.
+ */
+pid: number | null, browsers: Array<BrowserStatus>, workers: Array<WorkerStatus>, };
+
+export type StatusParams = Record<symbol, never>;
+
+export type StopDaemonParams = Record<symbol, never>;
+
+export type StopParams = { chat: string, };
+
+export type Tab = { tabId: number, url: string, title: string, active: boolean, windowId: number, };
+
+export type TestProviderParams = { draft: ProviderDraft, };
+
+export type TestProviderResponse = { reply: string, milliseconds: number, };
+
+export type ToolCall = { id: string, name: string, 
+/**
+ * As the model wrote them, which is not always valid JSON.
+ */
+arguments: string, opaque: JsonValue | null, };
+
+export type ToolResult = { callId: string, content: Array<Content>, isError: boolean, 
+/**
+ * The call in a few words, such as a button's label or a path. It can be empty.
+ */
+target: string, 
+/**
+ * The content was written by someone other than the user, such as a page.
+ */
+outsideText: boolean, };
+
+export type ToolSpec = { name: string, description: string, 
+/**
+ * JSON Schema of the arguments.
+ */
+schema: JsonValue, };
+
+export type Usage = { 
+/**
+ * The whole prompt, cached tokens included.
+ */
+inputTokens: number, cachedTokens: number, outputTokens: number, };
+
+export type UserMessage = { 
+/**
+ * Exactly what the user typed.
+ */
+text: string, page: PageContext, 
+/**
+ * What the host tells the model beside the text: the time, the mode and the page.
+ */
+note: string, };
+
+/**
+ * Sends `ChatEvent::Replay` and from then on every event of the chat.
+ */
+export type WatchParams = { chat: string, 
+/**
+ * The id of the last entry that the client holds, or 0.
+ */
+after: number, };
+
+export type WorkerStatus = { name: string, pid: number, };
+

@@ -1,0 +1,1 @@
+//! The agent loop and the one gate that every tool call passes.

@@ -1,0 +1,1 @@
+//! Tools that read and act on the user's tabs.

@@ -1,0 +1,1 @@
+//! Chats, their runs and their approvals.

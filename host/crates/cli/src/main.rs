@@ -1,0 +1,3 @@
+//! The sideclaw command and the browser's relay.
+
+fn main() {}

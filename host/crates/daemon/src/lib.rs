@@ -1,0 +1,1 @@
+//! Wires the features together and serves them on the local socket.

@@ -1,0 +1,1 @@
+//! Decides whether an effect is allowed, needs approval or is refused.

@@ -1,0 +1,15 @@
+//! The traits by which features use each other. It holds no logic of any one feature.
+
+mod browser;
+mod effect;
+mod model;
+mod router;
+mod secrets;
+mod tool;
+
+pub use browser::{Browser, Tabs};
+pub use effect::{Effect, Gate};
+pub use model::{Message, Model, ModelEvent, ModelInfo, ModelRequest, Models, OnModelEvent};
+pub use router::{Caller, Events, Router};
+pub use secrets::Secrets;
+pub use tool::{Action, AnyTool, Focus, Tool, ToolContext, ToolOutput, parse_arguments, schema_of};

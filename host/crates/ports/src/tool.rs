@@ -1,0 +1,193 @@
+//! A tool works in two steps, so that the gate can stand between them: `prepare` finds out what a
+//! call would do, and the action that it returns does it.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use async_trait::async_trait;
+use futures_util::future::BoxFuture;
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use sideclaw_protocol::tool::{Content, ToolSpec};
+use sideclaw_protocol::{Problem, Result};
+
+use crate::{Effect, Gate};
+
+#[async_trait]
+pub trait Tool: Send + Sync + 'static {
+    /// Mark it `deny_unknown_fields`. Its fields' doc comments are shown to the model.
+    type Args: DeserializeOwned + JsonSchema + Send;
+    const NAME: &'static str;
+    /// The first sentence stands alone in the index of tools.
+    const DESCRIPTION: &'static str;
+    /// Whether it may run beside other such calls of the same reply. Anything else runs in order.
+    const CONCURRENT: bool;
+
+    /// Must change nothing and send nothing.
+    async fn prepare(&self, args: Self::Args, context: &ToolContext) -> Result<Action>;
+}
+
+/// A resolved call that has not started.
+pub struct Action {
+    /// The call in a few words for chips and cards, such as a button's label or a path.
+    pub target: String,
+    pub effects: Vec<Effect>,
+    run: Box<dyn FnOnce(Arc<dyn Gate>) -> BoxFuture<'static, Result<ToolOutput>> + Send>,
+}
+
+impl Action {
+    /// Stop drops the future that `run` returns.
+    pub fn new<Run>(
+        target: impl Into<String>,
+        effects: Vec<Effect>,
+        run: impl FnOnce(Arc<dyn Gate>) -> Run + Send + 'static,
+    ) -> Self
+    where
+        Run: Future<Output = Result<ToolOutput>> + Send + 'static,
+    {
+        Self { target: target.into(), effects, run: Box::new(|gate| Box::pin(run(gate))) }
+    }
+
+    /// The only way to run an action: `gate` permits its effects first.
+    pub async fn run_through(self, gate: Arc<dyn Gate>) -> Result<ToolOutput> {
+        gate.permit(&self.effects).await?;
+        (self.run)(gate).await
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ToolOutput {
+    pub content: Vec<Content>,
+}
+
+impl ToolOutput {
+    pub fn text(text: impl Into<String>) -> Self {
+        Self { content: vec![Content::text(text)] }
+    }
+}
+
+/// What a call knows of the chat or client that makes it.
+#[derive(Clone, Debug, Default)]
+pub struct ToolContext {
+    pub workspace: PathBuf,
+    pub focus: Arc<Mutex<Focus>>,
+}
+
+/// The browser and tab that a chat or client used last. Browser tools default to it and move it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Focus {
+    pub profile: Option<String>,
+    pub tab_id: Option<i64>,
+}
+
+/// A tool with its argument type erased, as the registry holds it.
+#[async_trait]
+pub trait AnyTool: Send + Sync {
+    fn name(&self) -> &'static str;
+    fn spec(&self) -> ToolSpec;
+    fn concurrent(&self) -> bool;
+    async fn prepare_json(&self, arguments: Value, context: &ToolContext) -> Result<Action>;
+}
+
+#[async_trait]
+impl<T: Tool> AnyTool for T {
+    fn name(&self) -> &'static str {
+        T::NAME
+    }
+
+    fn spec(&self) -> ToolSpec {
+        ToolSpec { name: T::NAME.to_owned(), description: T::DESCRIPTION.to_owned(), schema: schema_of::<T::Args>() }
+    }
+
+    fn concurrent(&self) -> bool {
+        T::CONCURRENT
+    }
+
+    async fn prepare_json(&self, arguments: Value, context: &ToolContext) -> Result<Action> {
+        self.prepare(parse_arguments(T::NAME, arguments)?, context).await
+    }
+}
+
+/// Checks arguments against their type. The error carries the schema, so the call can be fixed.
+pub fn parse_arguments<Args: DeserializeOwned + JsonSchema>(tool: &str, arguments: Value) -> Result<Args> {
+    let wrong = |why: String| {
+        Problem::bad_input(
+            format!("The arguments of {tool} are wrong: {why}."),
+            format!("Call it again with arguments that fit this schema: {}", schema_of::<Args>()),
+        )
+    };
+    if !arguments.is_object() {
+        return Err(wrong("they must be a JSON object".to_owned()));
+    }
+    serde_path_to_error::deserialize(arguments).map_err(|error| wrong(error.to_string()))
+}
+
+/// The schema without what costs tokens and tells a model nothing.
+pub fn schema_of<Args: JsonSchema>() -> Value {
+    let settings = SchemaSettings::draft07().with(|settings| {
+        settings.inline_subschemas = true;
+        settings.meta_schema = None;
+    });
+    let generator = settings.with_transform(RecursiveTransform(trim)).into_generator();
+    let mut schema = generator.into_root_schema_for::<Args>();
+    schema.remove("description");
+    // OpenAI refuses an object schema that has no `properties`.
+    schema.ensure_object().entry("properties").or_insert_with(|| serde_json::json!({}));
+    schema.to_value()
+}
+
+fn trim(schema: &mut schemars::Schema) {
+    let Some(object) = schema.as_object_mut() else { return };
+    object.retain(|key, value| match key.as_str() {
+        "title" | "format" | "additionalProperties" if !value.is_object() => false,
+        "minimum" => *value != 0,
+        "default" => !value.is_null(),
+        _ => true,
+    });
+    // An optional field is left out, so "or null" adds nothing.
+    if let Some(Value::Array(values)) = object.get_mut("enum") {
+        values.retain(|value| !value.is_null());
+    }
+    if let Some(kind) = object.get_mut("type")
+        && let Some([only, null]) = kind.as_array().map(Vec::as_slice)
+        && null == "null"
+    {
+        *kind = only.clone();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[derive(Debug, serde::Deserialize, JsonSchema, PartialEq)]
+    #[serde(deny_unknown_fields)]
+    struct Args {
+        /// Shown to the model.
+        title: String,
+        format: Option<u32>,
+    }
+
+    #[test]
+    fn the_schema_is_lean_and_keeps_fields_named_like_keywords() {
+        let properties =
+            json!({"title": {"description": "Shown to the model.", "type": "string"}, "format": {"type": "integer"}});
+        assert_eq!(schema_of::<Args>(), json!({"type": "object", "properties": properties, "required": ["title"]}));
+    }
+
+    #[test]
+    fn a_wrong_argument_is_named() {
+        let cause = |arguments| parse_arguments::<Args>("note", arguments).unwrap_err().cause;
+        assert_eq!(
+            cause(json!({"title": "a", "format": "b"})),
+            "The arguments of note are wrong: format: invalid type: string \"b\", expected u32."
+        );
+        assert_eq!(cause(json!({})), "The arguments of note are wrong: missing field `title`.");
+        assert_eq!(cause(json!(["a", 1])), "The arguments of note are wrong: they must be a JSON object.");
+    }
+}

@@ -1,0 +1,110 @@
+//! What the daemon tells its clients without being asked.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::chat::{Approval, Entry};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Event {
+    /// Goes to the connections that watch the chat.
+    Chat { chat: String, event: ChatEvent },
+    /// Goes to every browser when it says hello, and whenever these lists change.
+    Activity { running: Vec<String>, awaiting_approval: Vec<String> },
+    /// Goes to every browser when a chat is made or deleted.
+    ChatsChanged,
+    /// Goes to every browser when the daemon changes a setting or a provider.
+    SettingsChanged,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum ChatEvent {
+    /// The entries that a watcher lacks, in order, and the state of the run. A long chat takes
+    /// several of these. Panels share a connection, so skip entries that are already held.
+    Replay {
+        entries: Vec<Arc<Entry>>,
+        queued: Vec<String>,
+        run: Option<RunState>,
+    },
+    /// An entry is on disk. An assistant entry replaces the streamed text and reasoning, a tool
+    /// result ends its call, an approval entry removes its card, and any entry ends `Progress`.
+    Entry {
+        entry: Arc<Entry>,
+    },
+    /// The messages that wait for the run's next step.
+    Queued {
+        queued: Vec<String>,
+    },
+    RunStarted,
+    /// Streamed text and reasoning also end `Progress`.
+    Text {
+        text: String,
+    },
+    Reasoning {
+        text: String,
+    },
+    Progress {
+        progress: Progress,
+    },
+    /// A call has been resolved, and now waits for approval or runs.
+    ToolStarted {
+        tool: RunningTool,
+    },
+    ApprovalNeeded {
+        approval: Approval,
+    },
+    RunEnded,
+}
+
+/// What a run has shown so far that is not yet in an entry.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct RunState {
+    pub text: String,
+    pub reasoning: String,
+    pub progress: Option<Progress>,
+    pub tools: Vec<RunningTool>,
+    pub approvals: Vec<Approval>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct RunningTool {
+    pub call_id: String,
+    pub target: String,
+}
+
+/// A wait before the model's first word.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct Progress {
+    pub stage: Stage,
+    /// The name of the model or provider.
+    pub subject: String,
+    pub done: u64,
+    /// 0 when it is not known.
+    pub total: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub enum Stage {
+    /// Counts bytes.
+    Downloading,
+    /// Counts bytes.
+    Converting,
+    Loading,
+    /// Counts tokens of the prompt.
+    Reading,
+    /// Counts attempts.
+    Retrying,
+}

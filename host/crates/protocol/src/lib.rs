@@ -1,0 +1,26 @@
+//! Every message that passes between Sideclaw's processes. It holds data only; the extension's
+//! types are generated from it.
+
+pub mod browser;
+pub mod chat;
+pub mod event;
+pub mod frame;
+pub mod llama;
+pub mod message;
+pub mod method;
+pub mod problem;
+pub mod provider;
+pub mod settings;
+pub mod status;
+pub mod tool;
+#[cfg(test)]
+mod typescript;
+
+pub use method::Method;
+pub use problem::{Problem, ProblemKind, Result};
+
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+/// The name that browsers know the native host by.
+pub const HOST_NAME: &str = "app.sideclaw.host";
+/// Follows from the `key` in the extension's manifest.
+pub const EXTENSION_ID: &str = "bboacomoieomjceadanhnomdmafhmdkk";

@@ -1,0 +1,52 @@
+//! The daemon's API: each method's name, parameters and result.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{chat, provider, settings, status, tool};
+
+/// Implemented by a method's parameters.
+pub trait Method: Serialize + DeserializeOwned + Send + 'static {
+    const NAME: &'static str;
+    type Output: Serialize + DeserializeOwned + Send + 'static;
+}
+
+/// Declares a set of methods, and lists them for the TypeScript export.
+macro_rules! methods {
+    ($($name:literal: $params:ty => $output:ty,)*) => {
+        $(impl $crate::Method for $params {
+            const NAME: &'static str = $name;
+            type Output = $output;
+        })*
+
+        #[cfg(test)]
+        pub(crate) fn export_methods(export: &mut $crate::typescript::Export) {
+            $(export.method::<$params, $output>($name);)*
+        }
+    };
+}
+pub(crate) use methods;
+
+methods! {
+    "chat.send": chat::SendParams => chat::SendResponse,
+    "chat.watch": chat::WatchParams => (),
+    "chat.stop": chat::StopParams => (),
+    "chat.answer": chat::AnswerParams => (),
+    "chat.list": chat::ListParams => Vec<chat::ChatSummary>,
+    "chat.read": chat::ReadParams => chat::ReadResponse,
+    "chat.delete": chat::DeleteParams => (),
+    "tool.list": tool::ListToolsParams => Vec<tool::ToolSpec>,
+    "tool.run": tool::RunToolParams => Vec<tool::Content>,
+    "settings.get": settings::GetSettingsParams => settings::Settings,
+    "settings.change": settings::ChangeSettingsParams => (),
+    "provider.presets": provider::PresetsParams => Vec<provider::Preset>,
+    "provider.list": provider::ListProvidersParams => Vec<provider::ProviderSummary>,
+    "provider.save": provider::SaveProviderParams => (),
+    "provider.remove": provider::RemoveProviderParams => (),
+    "provider.models": provider::ListModelsParams => Vec<String>,
+    "provider.test": provider::TestProviderParams => provider::TestProviderResponse,
+    "local.describe": provider::DescribeLocalParams => provider::LocalModel,
+    "daemon.status": status::StatusParams => status::Status,
+    "daemon.stop": status::StopDaemonParams => (),
+    "daemon.retire": status::RetireParams => status::RetireResponse,
+}

@@ -1,0 +1,1 @@
+//! Starts workers on demand and lets them go when idle.

@@ -1,0 +1,3 @@
+//! Runs a GGUF chat model with llama.cpp.
+
+fn main() {}

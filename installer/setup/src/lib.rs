@@ -1,0 +1,1 @@
+//! Registers the host with browsers, starts them and checks the result.
