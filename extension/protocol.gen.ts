@@ -212,7 +212,11 @@ export type Provider = { api: Api, base_url: string, model: string,
 /**
  * The model's context window in tokens.
  */
-context: number | null, };
+context: number | null, 
+/**
+ * Further fields for each request, such as a vendor's reasoning switch. A draft without it keeps the saved one.
+ */
+extra_body?: { [key in string]: JsonValue }, };
 
 /**
  * A provider as it stands in a form, saved or not.

@@ -53,6 +53,10 @@ pub struct Provider {
     pub model: String,
     /// The model's context window in tokens.
     pub context: Option<u32>,
+    /// Further fields for each request, such as a vendor's reasoning switch. A draft without it keeps the saved one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub extra_body: Option<BTreeMap<String, serde_json::Value>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
