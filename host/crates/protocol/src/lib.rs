@@ -15,6 +15,7 @@ pub mod status;
 pub mod tool;
 #[cfg(test)]
 mod typescript;
+pub mod worker;
 
 pub use method::Method;
 pub use problem::{Problem, ProblemKind, Result};
