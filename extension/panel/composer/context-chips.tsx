@@ -1,0 +1,44 @@
+// What will go with the message besides its text. Each can be taken off.
+import type { VNode } from 'preact';
+import { IconButton } from '../../ui/buttons';
+import { formatNumber } from '../../ui/format';
+import { t } from '../../ui/i18n';
+import { Icon, type IconName } from '../../ui/icon';
+import { mentions, pastes } from '../state/draft';
+import { pageTab, removePage, removeSelection, selection } from '../state/page';
+
+export function ContextChips({ onRemoved }: { onRemoved: () => void }): VNode | null {
+  const chip = (icon: IconName, text: string, remove: () => void): VNode => {
+    const label = text.slice(0, 120);
+    const onClick = (): void => {
+      remove();
+      onRemoved();
+    };
+    return (
+      <li class="chip" title={label}>
+        <Icon name={icon} />
+        <span class="clip">{label}</span>
+        <IconButton icon="close" label={t('removeNamed', label)} onClick={onClick} />
+      </li>
+    );
+  };
+  const chips = [
+    pageTab.value && chip('page', pageTab.value.title, removePage),
+    selection.value && chip('quote', selection.value, removeSelection),
+    ...mentions.value.map((tab, index) =>
+      chip('at', tab.title, () => {
+        mentions.value = mentions.value.toSpliced(index, 1);
+      }),
+    ),
+    ...pastes.value.map((paste, index) =>
+      chip('file', t('pastedText', formatNumber(paste.length)), () => {
+        pastes.value = pastes.value.toSpliced(index, 1);
+      }),
+    ),
+  ].filter(Boolean);
+  return chips.length ? (
+    <ul class="chips" aria-label={t('sentWithMessage')}>
+      {chips}
+    </ul>
+  ) : null;
+}

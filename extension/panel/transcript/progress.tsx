@@ -1,0 +1,37 @@
+// What the user is waiting for before the model's first word.
+import type { VNode } from 'preact';
+import type { Progress, Stage } from '../../protocol.gen';
+import { formatBytes, formatNumber } from '../../ui/format';
+import { type MessageKey, t } from '../../ui/i18n';
+import { Icon } from '../../ui/icon';
+
+const STAGES: Record<Stage, { label: MessageKey; count?: [MessageKey, (value: number) => string] }> = {
+  downloading: { label: 'stageDownloading', count: ['countBytes', formatBytes] },
+  converting: { label: 'stageConverting', count: ['countBytes', formatBytes] },
+  loading: { label: 'stageLoading' },
+  reading: { label: 'stageReading', count: ['countTokens', formatNumber] },
+  retrying: { label: 'stageRetrying', count: ['countAttempts', formatNumber] },
+};
+
+export function ProgressView({ progress }: { progress: Progress | null }): VNode {
+  if (!progress) {
+    return (
+      <p class="line progress">
+        <Icon name="spinner" />
+        {t('working')}
+      </p>
+    );
+  }
+  const { stage, subject, done, total } = progress;
+  const { label, count } = STAGES[stage];
+  return (
+    <div class="progress">
+      <p class="line">
+        <Icon name="spinner" />
+        <span class="verb clip">{t(label, subject)}</span>
+      </p>
+      {total > 0 && stage !== 'retrying' && <progress value={done} max={total} aria-label={t(label, subject)} />}
+      {total > 0 && count && <p class="hint">{t(count[0], count[1](done), count[1](total))}</p>}
+    </div>
+  );
+}

@@ -1,0 +1,57 @@
+// One message of the model: its reasoning, its text and its tool calls, in order.
+import type { VNode } from 'preact';
+import type { Block, RunState } from '../../protocol.gen';
+import { CopyButton } from '../../ui/buttons';
+import { t } from '../../ui/i18n';
+import { Icon } from '../../ui/icon';
+import { Markdown } from '../../ui/markdown/markdown';
+import type { ReplyRow } from '../state/chat';
+import { Fold } from './fold';
+import { NoticeLine } from './notice';
+import { ToolChip } from './tool-chip';
+
+interface Props {
+  row: ReplyRow;
+  /** The run, if this is its latest reply. */
+  run: RunState | null;
+  streaming: boolean;
+}
+
+export function Reply({ row: { blocks, finish, results }, run, streaming }: Props): VNode {
+  const draw = (block: Block, index: number): VNode | null => {
+    if (block.type === 'toolCall') {
+      return (
+        <ToolChip key={index} call={block} result={results.find(result => result.callId === block.id)} run={run} />
+      );
+    }
+    if (!block.text) return null;
+    const growing = streaming && index === blocks.length - 1;
+    const markdown = (): VNode => <Markdown key={index} text={block.text} streaming={growing} />;
+    if (block.type === 'text') return markdown();
+    const summary = (
+      <>
+        <Icon name="spark" />
+        <span class={growing ? 'pulse' : undefined}>{t(growing ? 'thinking' : 'reasoning')}</span>
+      </>
+    );
+    return (
+      <Fold key={index} class="reasoning" summary={summary}>
+        {markdown}
+      </Fold>
+    );
+  };
+  const final = !streaming && blocks.every(block => block.type !== 'toolCall');
+  const text = final && blocks.flatMap(block => (block.type === 'text' ? [block.text] : [])).join('\n\n');
+  return (
+    <article class="reply" aria-label={t('extensionName')}>
+      {blocks.map(draw)}
+      {finish === 'length' && <NoticeLine icon="info" text={t('finishLength')} />}
+      {finish === 'refusal' && <NoticeLine icon="info" text={t('finishRefusal')} />}
+      {text && (
+        <div class="reply-actions">
+          <CopyButton text={text} label={t('copyReply')} />
+        </div>
+      )}
+    </article>
+  );
+}

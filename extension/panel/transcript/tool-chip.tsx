@@ -1,0 +1,70 @@
+// A tool call in one line, which unfolds to its arguments and its result.
+import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import type { Content, RunState, ToolCall, ToolResult } from '../../protocol.gen';
+import { type MessageKey, t } from '../../ui/i18n';
+import { Icon } from '../../ui/icon';
+import { LongText } from '../../ui/long-text';
+import { Fold } from './fold';
+import { Payload } from './payload';
+import { resolveCall, toolWords } from './tool-words';
+
+const STATES = {
+  running: 'running',
+  waiting: 'toolWaiting',
+  done: 'toolDone',
+  failed: 'toolFailed',
+  abandoned: 'toolAbandoned',
+} satisfies Record<string, MessageKey>;
+
+interface Props {
+  call: ToolCall;
+  result: ToolResult | undefined;
+  run: RunState | null;
+}
+
+export function ToolChip({ call, result, run }: Props): VNode {
+  const { name, payload } = useMemo(() => resolveCall(call), [call]);
+  const { icon, action, done } = toolWords(name);
+  const state = stateOf({ call, result, run });
+  const target = result?.target ?? run?.tools.find(tool => tool.callId === call.id)?.target;
+  const summary = (
+    <>
+      <Icon name={state === 'running' ? 'spinner' : state === 'failed' ? 'alert' : icon} />
+      <span class="verb">{state === 'done' ? done : action}</span>{' '}
+      {target && <span class="clip">{target.slice(0, 200)}</span>}{' '}
+      <span class={state === 'done' || state === 'running' ? 'unseen' : 'state'}>{t(STATES[state])}</span>
+    </>
+  );
+  return (
+    <Fold class={`tool ${state}`} summary={summary}>
+      {() => (
+        <>
+          <p class="caption">{name.slice(0, 80)}</p>
+          <Payload value={payload} />
+          {result && <p class="caption">{t('toolResult')}</p>}
+          {result?.content.map((content, index) => (
+            <ContentView key={index} content={content} />
+          ))}
+        </>
+      )}
+    </Fold>
+  );
+}
+
+function stateOf({ call, result, run }: Props): keyof typeof STATES {
+  if (result) return result.isError ? 'failed' : 'done';
+  if (!run) return 'abandoned';
+  return run.approvals.some(approval => approval.callId === call.id) ? 'waiting' : 'running';
+}
+
+function ContentView({ content }: { content: Content }): VNode {
+  if (content.type === 'image')
+    return <img src={`data:${content.mediaType};base64,${content.base64}`} alt={t('toolImage')} />;
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a long result must scroll by keyboard.
+    <div class="data result" tabIndex={0}>
+      <LongText text={content.text} />
+    </div>
+  );
+}

@@ -1,0 +1,123 @@
+// The open chat. Only its end is drawn, so a long chat costs what a short one does.
+import type { VNode } from 'preact';
+import { useMemo, useRef, useState } from 'preact/hooks';
+import type { Block, RunState } from '../../protocol.gen';
+import { IconButton } from '../../ui/buttons';
+import { t } from '../../ui/i18n';
+import type { Chat, ReplyRow, Row } from '../state/chat';
+import { currentChat } from '../state/chats';
+import { AnsweredApproval, ApprovalCard } from './approval';
+import { NoticeView } from './notice';
+import { ProgressView } from './progress';
+import { Reply } from './reply';
+import { useFollow } from './use-follow';
+import { QueuedMessage, UserMessageView } from './user-message';
+import './transcript.css';
+
+const TAIL_ROWS = 30;
+
+export function Transcript(): VNode {
+  const chat = currentChat();
+  const { rows, run } = chat;
+  const { scroller, following, follow, leave } = useFollow();
+  const [earlier, setEarlier] = useState(0);
+  // Rows leave the top only while the user is at the bottom, and so cannot be reading them.
+  const tailStart = useRef(0);
+  if (following) tailStart.current = Math.max(0, rows.length - TAIL_ROWS);
+  const start = Math.max(0, tailStart.current - earlier);
+
+  const shown = rows.slice(start);
+  const streamed = run && streamedRow(run, chat.lastId + 1);
+  if (streamed) shown.push(streamed);
+  const lastReply = shown.findLast(row => row.type === 'assistant' || row.type === 'user');
+  const quiet = run && !streamed && run.tools.length + run.approvals.length === 0;
+  const showEarlier = (): void => {
+    leave();
+    setEarlier(earlier + TAIL_ROWS);
+  };
+
+  return (
+    <div class="transcript">
+      <div
+        class="scroll"
+        ref={scroller}
+        role="log"
+        aria-live="off"
+        aria-label={t('conversation')}
+        aria-busy={Boolean(run)}
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the chat must scroll by keyboard.
+        tabIndex={0}
+      >
+        <div class="rows">
+          {start > 0 && (
+            <button type="button" class="button quiet earlier" onClick={showEarlier}>
+              {t('earlierMessages')}
+            </button>
+          )}
+          {shown.map(row => (
+            <RowView
+              key={row.id}
+              row={row}
+              run={row === lastReply ? run : null}
+              streaming={row === streamed}
+              last={!run && row === rows.at(-1)}
+            />
+          ))}
+          {run?.approvals.map(approval => (
+            <ApprovalCard key={approval.id} approval={approval} />
+          ))}
+          {run && (run.progress || quiet) && <ProgressView progress={run.progress} />}
+          {chat.queued.map((text, index) => (
+            <QueuedMessage key={index} text={text} />
+          ))}
+        </div>
+      </div>
+      {!following && (
+        <div class="to-end">
+          <IconButton icon="down" label={t('toLatest')} onClick={follow} />
+        </div>
+      )}
+      <p class="unseen" role="status">
+        {announcement(chat)}
+      </p>
+    </div>
+  );
+}
+
+interface RowProps {
+  row: Row;
+  run: RunState | null;
+  streaming: boolean;
+  last: boolean;
+}
+
+function RowView({ row, run, streaming, last }: RowProps): VNode {
+  const draw = (): VNode => {
+    switch (row.type) {
+      case 'user':
+        return <UserMessageView message={row} />;
+      case 'assistant':
+        return <Reply row={row} run={run} streaming={streaming} />;
+      case 'approval':
+        return <AnsweredApproval approval={row.approval} answer={row.answer} />;
+      case 'notice':
+        return <NoticeView notice={row.notice} last={last} />;
+    }
+  };
+  // A run changes in place, so its row is drawn at every frame.
+  return useMemo(draw, [row, last, run && {}]);
+}
+
+/** It takes the id that its entry will have, so the finished reply keeps what is already drawn. */
+function streamedRow({ reasoning, text }: RunState, id: number): ReplyRow | undefined {
+  const blocks: Block[] = [];
+  if (reasoning) blocks.push({ type: 'reasoning', text: reasoning, opaque: null });
+  if (text) blocks.push({ type: 'text', text });
+  return blocks.length ? { id, type: 'assistant', blocks, finish: 'complete', results: [] } : undefined;
+}
+
+/** Screen readers hear where the run stands, not every word as it streams. */
+function announcement({ run, rows }: Chat): string {
+  if (run) return t(run.approvals.length ? 'announceApproval' : 'announceWorking');
+  return rows.at(-1)?.type === 'assistant' ? t('announceReply') : '';
+}

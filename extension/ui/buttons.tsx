@@ -1,0 +1,26 @@
+// The buttons that show only an icon, and so need a name of their own.
+import type { VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import { t } from './i18n';
+import { Icon, type IconName } from './icon';
+
+const COPIED_MS = 1500;
+
+export function IconButton({ icon, label, onClick }: { icon: IconName; label: string; onClick: () => void }): VNode {
+  return (
+    <button type="button" class="icon-button" aria-label={label} title={label} onClick={onClick}>
+      <Icon name={icon} />
+    </button>
+  );
+}
+
+export function CopyButton({ text, label }: { text: string; label: string }): VNode {
+  const [copied, setCopied] = useState(false);
+  useEffect(() => {
+    if (!copied) return;
+    const timer = setTimeout(() => setCopied(false), COPIED_MS);
+    return () => clearTimeout(timer);
+  }, [copied]);
+  const copy = (): void => void navigator.clipboard.writeText(text).then(() => setCopied(true));
+  return <IconButton icon={copied ? 'check' : 'copy'} label={copied ? t('copied') : label} onClick={copy} />;
+}
