@@ -8,6 +8,7 @@ import { SettingsProblem } from '../ui/problem-card';
 import { settings, settingsProblem } from '../ui/settings';
 import { Models } from './models';
 import { AllowedSites, DefaultMode, StepLimit } from './permissions';
+import { Shortcut } from './shortcut';
 import './options.css';
 
 function Options(): VNode {
@@ -25,6 +26,7 @@ function Options(): VNode {
           <DefaultMode settings={current} />
           <AllowedSites settings={current} />
           <StepLimit settings={current} />
+          <Shortcut />
         </>
       )}
     </main>

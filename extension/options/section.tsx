@@ -6,7 +6,7 @@ import { ProblemCard } from '../ui/problem-card';
 interface Props {
   title: string;
   hint: string;
-  problem: Problem | undefined;
+  problem?: Problem | undefined;
   children: ComponentChildren;
 }
 

@@ -61,7 +61,7 @@ export class Chat {
       const index = this.rows.findLastIndex(row => row.type === 'assistant');
       const reply = this.rows[index] as ReplyRow;
       this.rows[index] = { ...reply, results: [...reply.results, body] };
-    } else if (body.type !== 'epoch') {
+    } else if (body.type === 'user' || body.type === 'approval' || body.type === 'notice') {
       this.rows.push({ id, ...body });
     }
     if (this.run) settle(this.run, body);

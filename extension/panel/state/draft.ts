@@ -10,6 +10,8 @@ export const text = signal('');
 export const pastes = signal<string[]>([]);
 export const mentions = signal<Tab[]>([]);
 export const hasDraft = computed(() => text.value.trim() !== '' || pastes.value.length > 0);
+/** Counts the messages sent from this panel. */
+export const sentCount = signal(0);
 
 let sending = false;
 
@@ -46,5 +48,6 @@ async function deliver(message: string, mentioned: Tab[]): Promise<void> {
     attended: true,
   });
   removeSelection();
+  sentCount.value++;
   if (before === null && openName.value === null) openChat(chat);
 }

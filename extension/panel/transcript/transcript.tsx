@@ -1,11 +1,12 @@
 // The open chat. Only its end is drawn, so a long chat costs what a short one does.
 import type { VNode } from 'preact';
-import { useMemo, useRef, useState } from 'preact/hooks';
+import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Block, RunState } from '../../protocol.gen';
 import { IconButton } from '../../ui/buttons';
 import { t } from '../../ui/i18n';
 import type { Chat, ReplyRow, Row } from '../state/chat';
 import { currentChat } from '../state/chats';
+import { sentCount } from '../state/draft';
 import { AnsweredApproval, ApprovalCard } from './approval';
 import { NoticeView } from './notice';
 import { ProgressView } from './progress';
@@ -20,6 +21,7 @@ export function Transcript(): VNode {
   const chat = currentChat();
   const { rows, run } = chat;
   const { scroller, following, follow, leave } = useFollow();
+  useEffect(follow, [sentCount.value]);
   const [earlier, setEarlier] = useState(0);
   // Rows leave the top only while the user is at the bottom, and so cannot be reading them.
   const tailStart = useRef(0);

@@ -22,7 +22,10 @@ export class BlockSplitter {
     const rest = text.slice(this.#settledText.length);
     const blocks = lex(rest);
     // The last block can still join the one before it: "2" becomes "2." and continues a list.
-    const starts = blocks.flatMap((block, index) => (block.type === 'space' ? [] : [index]));
+    // What follows a definition is lexed differently, so those two stay together.
+    const starts = blocks.flatMap((block, index) =>
+      block.type === 'space' || blocks[index - 1]?.type === 'def' ? [] : [index],
+    );
     const done = blocks.slice(0, starts.at(-2) ?? 0);
     const doneText = done.map(block => block.raw).join('');
     // The lexer rewrites a few blocks' source, and then it does not tell where they end.

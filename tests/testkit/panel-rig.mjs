@@ -1,0 +1,69 @@
+// What the panel's test files share: one daemon, browser, fake model and open panel per file.
+import fs from 'node:fs';
+import path from 'node:path';
+import { afterAll, afterEach, beforeAll, beforeEach, expect } from 'vitest';
+import { startBrowser } from './browser.mjs';
+import { startFakeModel } from './fake-model.mjs';
+import { messageBox, openPanel } from './panel.mjs';
+import { Sideclaw } from './sideclaw.mjs';
+import { startSite } from './site.mjs';
+
+/** Each test starts in a new chat, beside a blank tab, and fails if the panel throws. */
+export function usePanel(routes = {}) {
+  const errors = [];
+  const rig = {
+    async open() {
+      rig.panel = await openPanel(rig.context);
+      rig.panel.on('pageerror', error => errors.push(error.message));
+    },
+    /** `shop.test` leads to the test's own site. */
+    async visit(route) {
+      await rig.tab.goto(`http://shop.test:${rig.site.port}${route}`);
+      await rig.button(`Remove ${await rig.tab.title()}`).waitFor();
+    },
+    button: name => rig.panel.getByRole('button', { name, exact: typeof name === 'string' }),
+    see: text => rig.panel.getByText(text).first().waitFor(),
+    idle: () => rig.button('Stop').waitFor({ state: 'hidden' }),
+    config: () => fs.readFileSync(path.join(rig.sideclaw.home, 'config.toml'), 'utf8'),
+    async choose(chip, item) {
+      await rig.button(chip).click();
+      await rig.panel.getByRole('menuitemradio', { name: item }).click();
+    },
+  };
+  beforeAll(async () => {
+    rig.sideclaw = new Sideclaw();
+    rig.model = rig.sideclaw.own(await startFakeModel());
+    rig.site = rig.sideclaw.own(await startSite(routes));
+    await rig.sideclaw.useModel(rig.model);
+    rig.context = await startBrowser(rig.sideclaw);
+    [rig.tab] = rig.context.pages();
+    await rig.open();
+  });
+  beforeEach(async () => {
+    rig.model.reset();
+    await rig.tab.goto('about:blank');
+    await rig.button('New chat').click();
+    await messageBox(rig.panel).fill('');
+  });
+  afterEach(() => expect(errors.splice(0)).toEqual([]));
+  afterAll(() => rig.sideclaw.close());
+  return rig;
+}
+
+/** For a step's `hold`: the reply waits until `release()`. */
+export function gate() {
+  let release;
+  const hold = new Promise(resolve => {
+    release = resolve;
+  });
+  return { hold, release };
+}
+
+/** Reads the clipboard the way a user would: by pasting. */
+export async function pasted(page) {
+  const field = await page.evaluateHandle(() => document.body.appendChild(document.createElement('textarea')));
+  await field.press('ControlOrMeta+V');
+  const text = await field.inputValue();
+  await field.evaluate(element => element.remove());
+  return text;
+}
