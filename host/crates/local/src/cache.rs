@@ -1,0 +1,92 @@
+//! Where a model's files lie in the standard Hugging Face cache, and the lock on getting them.
+
+use std::fs::{self, File, TryLockError};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use sideclaw_protocol::{Problem, ProblemKind, Result};
+
+use crate::catalogue::Entry;
+
+pub struct Cache(pub PathBuf);
+
+impl Cache {
+    /// The same order of variables as the hub's own clients, on every system.
+    pub fn find(variable: impl Fn(&str) -> Option<PathBuf>, home: Option<PathBuf>) -> Result<Self> {
+        let folder = variable("HF_HUB_CACHE").or_else(|| Some(variable("HF_HOME")?.join("hub"))).or_else(|| {
+            Some(variable("XDG_CACHE_HOME").or(home.map(|home| home.join(".cache")))?.join("huggingface/hub"))
+        });
+        folder.map(Self).ok_or_else(|| {
+            Problem::new(ProblemKind::Storage, "This user has no home folder for models.", "Set HF_HOME to a folder.")
+        })
+    }
+
+    /// A file gets this name only once it is whole and checked.
+    pub fn file(&self, entry: &Entry, name: &str) -> PathBuf {
+        self.snapshot(entry).join(name)
+    }
+
+    pub fn snapshot(&self, entry: &Entry) -> PathBuf {
+        self.0.join(folder_name(entry)).join("snapshots").join(entry.commit)
+    }
+
+    pub fn partial_file(&self, entry: &Entry, name: &str) -> PathBuf {
+        self.blobs(entry).join(format!("{}-{name}.incomplete", entry.commit))
+    }
+
+    fn blobs(&self, entry: &Entry) -> PathBuf {
+        self.0.join(folder_name(entry)).join("blobs")
+    }
+
+    pub fn create_folders(&self, entry: &Entry) -> io::Result<()> {
+        fs::create_dir_all(self.blobs(entry)).and(fs::create_dir_all(self.snapshot(entry)))
+    }
+
+    /// `None` while another run or process is getting the model. Closing the file unlocks it.
+    pub fn try_lock(&self, entry: &Entry) -> io::Result<Option<File>> {
+        let folder = self.0.join(".locks").join(folder_name(entry));
+        fs::create_dir_all(&folder)?;
+        let file = File::create(folder.join(format!("{}.lock", entry.commit)))?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(file)),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error),
+        }
+    }
+
+    pub fn problem(&self, entry: &Entry, error: &io::Error) -> Problem {
+        let folder = self.0.display();
+        match error.kind() {
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Problem::new(
+                ProblemKind::Storage,
+                format!("The disk that holds {folder} is too full for {}.", entry.name),
+                "Free some space and try again; the download goes on where it stopped. Or set HF_HOME to another disk and run `sideclaw stop`.",
+            ),
+            _ => Problem::storage(format_args!("store {} in {folder}", entry.name), error),
+        }
+    }
+}
+
+/// 0 for a file that is not there.
+pub fn length_of(file: &Path) -> u64 {
+    fs::metadata(file).map_or(0, |metadata| metadata.len())
+}
+
+fn folder_name(entry: &Entry) -> String {
+    format!("models--{}", entry.repository.replace('/', "--"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_most_specific_variable_wins() {
+        let find =
+            |set: &[&str]| Cache::find(|name| set.contains(&name).then(|| name.into()), Some("home".into())).unwrap().0;
+        assert_eq!(find(&[]), Path::new("home/.cache/huggingface/hub"));
+        assert_eq!(find(&["XDG_CACHE_HOME"]), Path::new("XDG_CACHE_HOME/huggingface/hub"));
+        assert_eq!(find(&["XDG_CACHE_HOME", "HF_HOME"]), Path::new("HF_HOME/hub"));
+        assert_eq!(find(&["HF_HOME", "HF_HUB_CACHE"]), Path::new("HF_HUB_CACHE"));
+    }
+}

@@ -1,0 +1,144 @@
+//! Recognises a plain English request for one of a simple model's tools. Such a model cannot decide
+//! this itself, and as only the user's own words are read, no page can lead it to a tool.
+
+use serde_json::{Value, json};
+
+/// A request comes first in its message. What is pasted after it must not count.
+const MAX_WORDS: usize = 60;
+const COURTESIES: &[&str] =
+    &["please", "can", "could", "would", "will", "you", "now", "then", "also", "just", "ok", "hi"];
+const WRITING_VERBS: &[&str] = &["write", "save", "store", "put", "create", "make"];
+const READING_WORDS: &[&str] =
+    &["read", "open", "show", "print", "summarise", "summarize", "say", "says", "contain", "contains"];
+const FILLERS: &[&str] = &["a", "the", "my", "new", "file"];
+/// Any word with a dot would also match "Node.js" and "example.com".
+const EXTENSIONS: &[&str] = &["txt", "md", "csv", "json", "html", "xml", "log", "toml", "yaml", "yml"];
+
+#[derive(Debug, PartialEq)]
+pub enum Intent<'a> {
+    Write { path: &'a str },
+    Read { path: &'a str },
+    Fetch { url: &'a str },
+    List,
+}
+
+impl<'a> Intent<'a> {
+    pub fn of(text: &'a str) -> Option<Self> {
+        let written: Vec<_> = text.split_whitespace().take(MAX_WORDS).map(without_punctuation).collect();
+        let lowered: Vec<_> = written.iter().map(|word| word.to_lowercase()).collect();
+        let words: Vec<_> = lowered.iter().map(String::as_str).collect();
+        let verb = *words.iter().find(|word| !COURTESIES.contains(word))?;
+        let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(word));
+        // Each file's name, with the word that leads up to it.
+        let mut files = (0..words.len()).filter(|index| is_file_name(words[*index])).map(|index| {
+            (written[index], words[..index].iter().copied().rfind(|word| !FILLERS.contains(word)).unwrap_or_default())
+        });
+
+        // "Write a summary of notes.txt" must not replace that file.
+        let is_target = |lead| match lead {
+            "to" | "into" | "as" | "called" | "named" | "create" => true,
+            "in" => matches!(verb, "save" | "store" | "put"),
+            _ => false,
+        };
+        if WRITING_VERBS.contains(&verb)
+            && let Some((path, _)) = files.clone().rfind(|(_, lead)| is_target(*lead))
+        {
+            // It gets one call, so it would make up what it had to read first.
+            let has_source = files.clone().count() > 1 || words.iter().any(|word| is_url(word) && has(&["of", "from"]));
+            return (!has_source).then_some(Self::Write { path });
+        }
+        if let Some(index) = words.iter().position(|word| is_url(word)) {
+            return Some(Self::Fetch { url: written[index] });
+        }
+        if verb != "how" || has(&["many", "much"]) {
+            let is_source = |lead| has(READING_WORDS) || matches!(lead, "in" | "inside" | "of" | "from");
+            if let Some((path, _)) = files.find(|(_, lead)| is_source(*lead)) {
+                return Some(Self::Read { path });
+            }
+        }
+        let asks_for_files = matches!(verb, "list" | "show" | "what" | "what's" | "which");
+        let bare = words.last() == Some(&"files") && matches!(verb, "list" | "show");
+        let own = has(&["workspace"]) && has(&["in", "list", "show"]) || has(&["files"]) && has(&["my", "have"]);
+        (asks_for_files && (bare || own)).then_some(Self::List)
+    }
+
+    pub fn tool(&self) -> &'static str {
+        match self {
+            Self::Write { .. } => "file_write",
+            Self::Read { .. } => "file_read",
+            Self::Fetch { .. } => "web_fetch",
+            Self::List => "file_list",
+        }
+    }
+
+    /// The tool's schema, narrowed to what the user named.
+    pub fn arguments(&self) -> Value {
+        let properties = match self {
+            Self::Write { path } => json!({"path": {"const": path}, "content": {"type": "string"}}),
+            Self::Read { path } => json!({"path": {"const": path}}),
+            Self::Fetch { url } => json!({"url": {"const": url}}),
+            Self::List => json!({}),
+        };
+        let required: Vec<_> = properties.as_object().into_iter().flat_map(|fields| fields.keys()).collect();
+        json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
+    }
+}
+
+fn without_punctuation(word: &str) -> &str {
+    let word = word.trim_start_matches(['"', '\'', '`', '“', '‘', '(', '<']);
+    // An address can end in a bracket of its own, as Wikipedia's do.
+    let own_bracket = word.contains('(');
+    word.trim_end_matches(|end| "\"'`”’>.,;:!?".contains(end) || end == ')' && !own_bracket)
+}
+
+fn is_url(word: &str) -> bool {
+    word.starts_with("https://") || word.starts_with("http://")
+}
+
+fn is_file_name(word: &str) -> bool {
+    !is_url(word) && word.rsplit_once('.').is_some_and(|(stem, end)| !stem.is_empty() && EXTENSIONS.contains(&end))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn explicit_requests_are_recognised() {
+        for (text, expected) in [
+            ("Write hello to notes.txt", Intent::Write { path: "notes.txt" }),
+            ("Could you please put 'buy milk' in my lists/Shop.md?", Intent::Write { path: "lists/Shop.md" }),
+            ("Create a file called a.txt with the text hi", Intent::Write { path: "a.txt" }),
+            ("Save https://example.com to links.md", Intent::Write { path: "links.md" }),
+            ("What is in `notes.txt`?", Intent::Read { path: "notes.txt" }),
+            ("Write a summary of notes.txt", Intent::Read { path: "notes.txt" }),
+            ("Write down what is in notes.txt", Intent::Read { path: "notes.txt" }),
+            ("Summarise (https://example.com/a.html).", Intent::Fetch { url: "https://example.com/a.html" }),
+            ("Read https://example.com/Ada_(name).", Intent::Fetch { url: "https://example.com/Ada_(name)" }),
+            ("List the files", Intent::List),
+            ("What files do I have?", Intent::List),
+            ("What's in the workspace?", Intent::List),
+        ] {
+            assert_eq!(Intent::of(text), Some(expected), "{text}");
+        }
+    }
+
+    #[test]
+    fn other_messages_get_no_tool() {
+        for text in [
+            "",
+            "What is the capital of France?",
+            "Write a poem about rain",
+            "Write a server in Node.js",
+            "Don't write anything to notes.txt",
+            "How do I write to notes.txt in Python?",
+            "How do I read data.csv in Python?",
+            "Save a summary of a.txt to b.txt",
+            "What is a package.json?",
+            "How do I list files in Linux?",
+            "What is a workspace?",
+        ] {
+            assert_eq!(Intent::of(text), None, "{text}");
+        }
+    }
+}

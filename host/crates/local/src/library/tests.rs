@@ -1,0 +1,153 @@
+use std::fs;
+use std::sync::{Mutex, MutexGuard};
+
+use super::*;
+use crate::catalogue::{CATALOGUE, HubFile};
+use crate::fake_hub::{FakeHub, Fault, State};
+
+const WEIGHTS: &[u8] = b"0123456789";
+const FILE: HubFile =
+    HubFile { name: "m.gguf", bytes: 10, sha256: "84d89877f0d4041efb6bf91a16f0248f2fd573e6af05c19f96bedb9f882f7882" };
+const SMALL: Entry =
+    Entry { name: "Small", repository: "maker/small", commit: "abc", files: &[FILE], gguf: "m.gguf", ..CATALOGUE[0] };
+const LARGE: Entry = Entry { name: "Large", repository: "maker/large", ..SMALL };
+const ANNOUNCEMENT: &str = "Downloading Small (1 MB) to run on this computer. This happens once.";
+
+struct Setup {
+    hub: FakeHub,
+    folder: tempfile::TempDir,
+    library: Library,
+    events: Mutex<Vec<ModelEvent>>,
+}
+
+impl Setup {
+    /// The hub has Small, and refuses Large.
+    fn new(faults: &[Fault]) -> Self {
+        let (hub, folder) = (FakeHub::start(), tempfile::tempdir().unwrap());
+        let library = Library { cache: Cache(folder.path().to_owned()), hub: format!("{}/", hub.url) };
+        let setup = Self { hub, folder, library, events: Mutex::default() };
+        setup.serve(WEIGHTS);
+        setup.hub().faults.extend(faults);
+        setup
+    }
+
+    fn hub(&self) -> MutexGuard<'_, State> {
+        self.hub.state.lock().unwrap()
+    }
+
+    fn serve(&self, bytes: &[u8]) {
+        self.hub().files.insert("/maker/small/resolve/abc/m.gguf".to_owned(), bytes.to_vec());
+    }
+
+    async fn obtain(&self, candidates: &[&Entry]) -> Result<PathBuf> {
+        let (_, file) = self.library.obtain(candidates, &|event| self.events.lock().unwrap().push(event)).await?;
+        assert_eq!(fs::read(&file).unwrap(), WEIGHTS);
+        Ok(file)
+    }
+
+    /// Also forgets them.
+    fn notices(&self) -> Vec<String> {
+        let notice = |event| if let ModelEvent::Info(text) = event { Some(text) } else { None };
+        self.events.lock().unwrap().drain(..).filter_map(notice).collect()
+    }
+}
+
+#[tokio::test]
+async fn the_size_comes_first_and_the_file_lands_in_the_standard_place() {
+    let setup = Setup::new(&[]);
+    let file = setup.obtain(&[&SMALL]).await.unwrap();
+    assert_eq!(file, setup.folder.path().join("models--maker--small/snapshots/abc/m.gguf"));
+    let progress = |done| {
+        let subject = "Small".to_owned();
+        ModelEvent::Progress(sideclaw_protocol::event::Progress { stage: Stage::Downloading, subject, done, total: 10 })
+    };
+    assert_eq!(*setup.events.lock().unwrap(), [ModelEvent::Info(ANNOUNCEMENT.into()), progress(0), progress(10)]);
+}
+
+#[tokio::test]
+async fn a_refusal_is_told_once_and_the_next_model_is_taken() {
+    let setup = Setup::new(&[]);
+    setup.obtain(&[&LARGE, &SMALL]).await.unwrap();
+    assert_eq!(setup.notices(), ["The model hub refused Large (403 Forbidden). Trying Small instead.", ANNOUNCEMENT]);
+    setup.obtain(&[&LARGE, &SMALL]).await.unwrap();
+    assert_eq!((setup.notices(), setup.hub().hub_requests), (vec![], 2));
+}
+
+#[tokio::test]
+async fn a_refusal_of_the_last_model_is_an_error() {
+    let problem = Setup::new(&[]).obtain(&[&LARGE]).await.unwrap_err();
+    assert_eq!(
+        (problem.kind, &*problem.cause),
+        (ProblemKind::Download, "The model hub refused Large (403 Forbidden).")
+    );
+}
+
+#[tokio::test]
+async fn trouble_on_the_way_is_not_a_refusal() {
+    for status in [403, 429, 503] {
+        let setup = Setup::new(&[Fault::Status(status)]);
+        let problem = setup.obtain(&[&SMALL, &LARGE]).await.unwrap_err();
+        assert!(
+            problem.cause.starts_with("Small could not be downloaded") && problem.cause.contains(&status.to_string())
+        );
+        assert_eq!(setup.notices(), [""; 0]);
+    }
+}
+
+#[tokio::test]
+async fn being_offline_is_not_a_refusal() {
+    // A port that is held but not listened on refuses every connection.
+    let socket = tokio::net::TcpSocket::new_v4().unwrap();
+    socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
+    let mut setup = Setup::new(&[]);
+    setup.library.hub = format!("http://{}", socket.local_addr().unwrap());
+    let problem = setup.obtain(&[&LARGE, &SMALL]).await.unwrap_err();
+    assert!(problem.cause.starts_with("Large could not be downloaded"), "{problem}");
+    assert_eq!(setup.notices(), [""; 0]);
+}
+
+#[tokio::test]
+async fn a_broken_download_goes_on_by_itself_and_in_a_later_run() {
+    let setup = Setup::new(&[Fault::BreakAfter(3), Fault::BreakAfter(4), Fault::BreakAfter(0)]);
+    assert_eq!(setup.obtain(&[&SMALL]).await.unwrap_err().kind, ProblemKind::Download);
+    setup.obtain(&[&SMALL]).await.unwrap();
+    assert_eq!(setup.hub().offsets, [0, 3, 7, 7]);
+}
+
+#[tokio::test]
+async fn a_whole_file_in_answer_to_a_range_starts_over() {
+    let setup = Setup::new(&[Fault::BreakAfter(6), Fault::IgnoreRange]);
+    setup.obtain(&[&SMALL]).await.unwrap();
+    assert_eq!(setup.hub().offsets, [0, 6]);
+}
+
+#[tokio::test]
+async fn a_wrong_file_is_never_used_and_the_next_try_starts_afresh() {
+    for wrong in ["0123456780", "0123456789 and more"] {
+        let setup = Setup::new(&[]);
+        setup.serve(wrong.as_bytes());
+        let problem = setup.obtain(&[&SMALL]).await.unwrap_err();
+        assert_eq!(problem.cause, "The download of Small did not match its checksum, and was deleted.");
+        setup.serve(WEIGHTS);
+        setup.obtain(&[&SMALL]).await.unwrap();
+        assert_eq!(setup.hub().offsets, [0, 0]);
+    }
+}
+
+#[tokio::test]
+async fn two_runs_share_one_download() {
+    let setup = Setup::new(&[]);
+    let (first, second) = tokio::join!(setup.obtain(&[&SMALL]), setup.obtain(&[&SMALL]));
+    assert_eq!(first.unwrap(), second.unwrap());
+    assert_eq!(setup.hub().offsets, [0]);
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_full_disk_is_explained() {
+    let setup = Setup::new(&[]);
+    setup.library.cache.create_folders(&SMALL).unwrap();
+    std::os::unix::fs::symlink("/dev/full", setup.library.cache.partial_file(&SMALL, "m.gguf")).unwrap();
+    let problem = setup.obtain(&[&SMALL]).await.unwrap_err();
+    assert_eq!(problem.cause, format!("The disk that holds {} is too full for Small.", setup.folder.path().display()));
+}
