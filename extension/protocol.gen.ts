@@ -28,7 +28,24 @@ export type HostMethods = {
 
 export type BrowserMethods = {
   "tabs.list": { params: ListTabsParams; output: Array<Tab> };
+  "tabs.get": { params: GetTabParams; output: Tab };
+  "tabs.active": { params: ActiveTabParams; output: ActiveTab | null };
+  "tabs.create": { params: CreateTabParams; output: Landing };
+  "tabs.navigate": { params: NavigateParams; output: Landing };
+  "page.read": { params: ReadPageParams; output: Array<PageDocument> };
+  "page.locate": { params: LocateParams; output: Target | null };
+  "page.click": { params: ClickParams; output: Attempt };
+  "page.type": { params: TypeParams; output: Attempt };
+  "page.screenshot": { params: ScreenshotParams; output: Screenshot };
 };
+
+export type ActiveTab = { tab: Tab, windowFocused: boolean, 
+/**
+ * When the user last turned to this browser, in milliseconds since 1970.
+ */
+usedAt: number, };
+
+export type ActiveTabParams = Record<symbol, never>;
 
 export type Answer = "once" | "thisChat" | "always" | "deny";
 
@@ -53,13 +70,18 @@ export type ApprovalReason = "firstAction" | "outOfScope" | "sendsData" | "plan"
 
 export type AssistantMessage = { blocks: Array<Block>, finish: Finish, usage: Usage, };
 
+/**
+ * One try at an action. The host does the waiting, so that Stop ends it.
+ */
+export type Attempt = { "blocked": Obstacle } | { "done": Changes };
+
 export type Block = { "type": "text", text: string, } | { "type": "reasoning", text: string, 
 /**
  * What the provider needs back unchanged, such as a signature. Only its adapter reads it.
  */
 opaque: JsonValue | null, } | { "type": "toolCall" } & ToolCall;
 
-export type Body = { "type": "epoch" } & Epoch | { "type": "user" } & UserMessage | { "type": "assistant" } & AssistantMessage | { "type": "toolResult" } & ToolResult | { "type": "approval", approval: Approval, answer: Answer, } | { "type": "notice", notice: Notice, };
+export type Body = { "type": "epoch" } & Epoch | { "type": "user" } & UserMessage | { "type": "pageExcerpt", text: string, } | { "type": "assistant" } & AssistantMessage | { "type": "toolResult" } & ToolResult | { "type": "approval", approval: Approval, answer: Answer, } | { "type": "notice", notice: Notice, };
 
 export type BrowserHello = { 
 /**
@@ -79,6 +101,23 @@ version: string, };
 
 export type ChangeSettingsParams = { "type": "defaultProvider", name: string, } | { "type": "mode", mode: Mode, } | { "type": "stepLimit", steps: number, } | { "type": "alwaysAllow", site: string, allowed: boolean, };
 
+/**
+ * What an action brought about.
+ */
+export type Changes = { 
+/**
+ * The debugger could not attach, so the page got untrusted events.
+ */
+synthetic: boolean, landing: Landing | null, newTabs: Array<Tab>, dialog: Dialog | null, 
+/**
+ * What the field holds, if that is not what was typed. Never set for a secret field.
+ */
+value: string | null, 
+/**
+ * `None` if the document is gone or blocked.
+ */
+page: PageChanges | null, };
+
 export type ChatEvent = { "type": "replay", entries: Array<Entry>, queued: Array<string>, run: RunState | null, } | { "type": "entry", entry: Entry, } | { "type": "queued", queued: Array<string>, } | { "type": "runStarted" } | { "type": "text", text: string, } | { "type": "reasoning", text: string, } | { "type": "progress", progress: Progress, } | { "type": "toolStarted", tool: RunningTool, } | { "type": "approvalNeeded", approval: Approval, } | { "type": "runEnded" };
 
 export type ChatSummary = { 
@@ -91,13 +130,37 @@ name: string, title: string,
  */
 created: number, updated: number, };
 
+export type ClickParams = { tabId: number, target: Target, button: MouseButton, scrollIntoView: boolean, force: boolean, };
+
 export type ClientMessage = { "hello": BrowserHello } | { "request": Request } | { "response": Response } | { "start": Record<symbol, never> };
 
 export type Content = { "type": "text", text: string, } | { "type": "image", mediaType: string, base64: string, };
 
+export type Control = { 
+/**
+ * Unique in its document. An element gets a new one when its role or name changes.
+ */
+element: number, role: string, name: string, 
+/**
+ * Words such as `disabled checked`.
+ */
+states?: string, 
+/**
+ * Never set for a secret field, which has the state `filled` instead.
+ */
+value?: string, options?: Array<string>, 
+/**
+ * In the top frame's viewport.
+ */
+bounds?: Rectangle, };
+
+export type CreateTabParams = { url: string, active: boolean, timeoutMs: number, };
+
 export type DeleteParams = { chat: string, };
 
 export type DescribeLocalParams = Record<symbol, never>;
+
+export type Dialog = { kind: string, message: string, };
 
 /**
  * One step of a chat. Entries are only ever added.
@@ -127,9 +190,16 @@ export type Finish = "complete" | "length" | "refusal" | "interrupted";
 
 export type GetSettingsParams = Record<symbol, never>;
 
+export type GetTabParams = { tabId: number, };
+
 export type HostMessage = { "link": Link } | { "request": Request } | { "response": Response } | { "event": Event } | { "rejected": Problem } | { "part": { text: string, last: boolean, } };
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+/**
+ * Where a navigation stood when the wait for it ended.
+ */
+export type Landing = { tab: Tab, state: LoadState, };
 
 export type Link = { "type": "up", version: string, pid: number, 
 /**
@@ -153,6 +223,8 @@ export type ListTabsParams = Record<symbol, never>;
 
 export type ListToolsParams = Record<symbol, never>;
 
+export type LoadState = "requested" | "arriving" | "parsed" | "loaded" | { "failed": string };
+
 /**
  * The model that would answer on this computer.
  */
@@ -162,16 +234,51 @@ export type LocalModel = { name: string, downloadBytes: number, downloaded: bool
  */
 simple: boolean, };
 
+export type LocateParams = { tabId: number, locator: Locator, };
+
+export type Locator = { "element": { documentId: string, element: number, } } | { "selector": string } | "focus";
+
 export type Mode = "plan" | "ask" | "auto";
+
+export type Modifier = "alt" | "control" | "meta" | "shift" | "controlOrMeta";
+
+export type MouseButton = "left" | "right" | "middle";
+
+export type NavigateParams = { tabId: number, url: string, 
+/**
+ * `Parsed` or `Loaded`.
+ */
+until: LoadState, timeoutMs: number, };
 
 export type Notice = { "type": "failed", problem: Problem, } | { "type": "stopped" } | { "type": "stepLimit", steps: number, } | { "type": "repeating", tool: string, } | { "type": "interrupted" } | { "type": "info", text: string, };
 
+export type Obstacle = "hidden" | "disabled" | "moving" | "outOfView" | { "coveredBy": string } | "unfocusable" | "debuggerLost";
+
 export type Outcome = { "ok": unknown } | { "error": Problem };
+
+/**
+ * Each field is set only if it changed.
+ */
+export type PageChanges = { url: string | null, states: string | null, focus: string | null, popups: Array<string>, };
 
 /**
  * Where the user was when they sent a message.
  */
 export type PageContext = { tab: Tab | null, selection: string | null, mentions: Array<Tab>, };
+
+/**
+ * The visible content of one frame. The top frame comes first, and parents before their children.
+ */
+export type PageDocument = { documentId: string, url: string, title: string, nodes: Array<PageNode>, 
+/**
+ * The walk stopped at its limit of size, depth or time.
+ */
+cut: boolean, };
+
+/**
+ * A flat stream in reading order. `Control` and the variants after it last until their `End`.
+ */
+export type PageNode = { "text": string } | { "image": string } | { "tag": string } | { "frame": number | null } | "end" | { "control": Control } | { "heading": number } | "row" | "cell" | "preformatted" | "main" | "dialog";
 
 export type Preset = { name: string, label: string, api: Api, baseUrl: string, 
 /**
@@ -229,6 +336,12 @@ key: string | null, };
 
 export type ProviderSummary = { name: string, provider: Provider, hasKey: boolean, isDefault: boolean, };
 
+export type ReadPageParams = { tabId: number, 
+/**
+ * Reads only the top document's elements that match.
+ */
+selector: string | null, bounds: boolean, markup: boolean, };
+
 /**
  * Reads one page of a chat, so that no answer outgrows a frame.
  */
@@ -239,6 +352,11 @@ export type ReadResponse = { summary: ChatSummary,
  * Empty once there are no more.
  */
 entries: Array<Entry>, };
+
+/**
+ * In CSS pixels.
+ */
+export type Rectangle = { x: number, y: number, width: number, height: number, };
 
 export type RemoveProviderParams = { name: string, };
 
@@ -269,6 +387,18 @@ export type RunningTool = { callId: string, target: string, };
  * Adds or replaces a provider, with no network call. With no default yet, it becomes the default.
  */
 export type SaveProviderParams = { draft: ProviderDraft, makeDefault: boolean, };
+
+export type Screenshot = { base64: string, width: number, height: number, 
+/**
+ * The part of the viewport that the image shows.
+ */
+area: Rectangle, 
+/**
+ * The tab's address after the capture.
+ */
+url: string, };
+
+export type ScreenshotParams = { tabId: number, png: boolean, quality: number, maxEdge: number, maxPixels: number, clip: Rectangle | null, };
 
 /**
  * Answered once the message is on disk. It also makes this connection watch the chat. During a
@@ -328,6 +458,11 @@ export type StopParams = { chat: string, };
 
 export type Tab = { tabId: number, url: string, title: string, active: boolean, windowId: number, };
 
+/**
+ * An element as it was when located. An action refuses it if any of this no longer holds.
+ */
+export type Target = { documentId: string, element: number, role: string, name: string, frameUrl: string, link: string | null, clickSubmitsTo: string | null, enterSubmitsTo: string | null, };
+
 export type TestProviderParams = { draft: ProviderDraft, };
 
 export type TestProviderResponse = { reply: string, milliseconds: number, };
@@ -353,6 +488,12 @@ export type ToolSpec = { name: string, description: string,
  * JSON Schema of the arguments.
  */
 schema: JsonValue, };
+
+export type TypeParams = { tabId: number, target: Target, 
+/**
+ * A line break presses Enter. A tab, which can only be last, presses Tab.
+ */
+text: string, modifiers: Array<Modifier>, clear: boolean, requireEmpty: boolean, exact: boolean, force: boolean, settle: boolean, };
 
 export type Usage = { 
 /**

@@ -1,1 +1,51 @@
-//! The agent loop and the one gate that every tool call passes.
+//! The agent loop, and the one gate that every tool call passes. It does no I/O: the model, the
+//! tools and the chat come in as traits, and Stop is simply dropping the run's future.
+
+mod calls;
+mod excerpt;
+mod gate;
+mod plan;
+mod prompt;
+mod repeats;
+mod run;
+mod toolbox;
+mod transcript;
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+pub use prompt::note;
+pub use run::Run;
+use sideclaw_policy::Standing;
+use sideclaw_protocol::Result;
+use sideclaw_protocol::chat::{Answer, Approval, Body, Entry};
+use sideclaw_protocol::event::ChatEvent;
+pub use toolbox::Toolbox;
+pub use transcript::{close_open_calls, is_unfinished};
+
+/// A chat, as the run in it sees it.
+#[async_trait]
+pub trait Chat: Send + Sync {
+    fn entries(&self) -> Vec<Arc<Entry>>;
+
+    /// On disk when it returns.
+    fn append(&self, body: Body) -> Result<()>;
+
+    /// Moves what the user typed meanwhile into the log, and says whether there was anything.
+    fn take_queued(&self) -> Result<bool>;
+
+    fn show(&self, event: ChatEvent);
+
+    /// What the user has granted so far.
+    fn standing(&self) -> Result<Standing>;
+
+    /// Gives the approval its id and time limit, waits for the user and records the answer. It
+    /// fails when nobody can be asked, or nobody answers.
+    async fn ask(&self, approval: Approval) -> Result<Answer>;
+}
+
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
+}

@@ -1,1 +1,160 @@
-//! Chats, their runs and their approvals.
+//! Chats, their runs and their approvals: the methods that every client uses to talk to the agent.
+
+mod chat;
+mod log;
+mod run;
+mod send;
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use sideclaw_agent::Toolbox;
+use sideclaw_home::Config;
+use sideclaw_ports::{Caller, Events, Models, Router, Tabs};
+use sideclaw_protocol::Result;
+use sideclaw_protocol::chat::{
+    AnswerParams, ChatSummary, DeleteParams, ListParams, ReadParams, ReadResponse, StopParams, WatchParams,
+};
+use sideclaw_protocol::event::Event;
+use sideclaw_store::Store;
+use tokio::sync::watch;
+use tokio::task::block_in_place;
+
+use crate::chat::Chat;
+
+/// What chats need from the rest of the host.
+pub struct Services {
+    pub store: Arc<Store>,
+    pub config: Arc<Config>,
+    pub models: Arc<dyn Models>,
+    pub toolbox: Arc<Toolbox>,
+    pub tabs: Arc<dyn Tabs>,
+    pub workspace: PathBuf,
+    pub browsers: Arc<dyn Events>,
+}
+
+pub struct Chats {
+    shared: Arc<Shared>,
+    open: Mutex<HashMap<String, Arc<Chat>>>,
+}
+
+struct Shared {
+    services: Services,
+    /// Each running chat, and whether it waits for an approval.
+    running: watch::Sender<Running>,
+}
+
+pub type Running = BTreeMap<String, bool>;
+
+impl Chats {
+    pub fn new(services: Services) -> Arc<Self> {
+        Arc::new(Self {
+            shared: Arc::new(Shared { services, running: watch::Sender::default() }),
+            open: Mutex::default(),
+        })
+    }
+
+    pub fn routes(self: &Arc<Self>, router: &mut Router) {
+        router.add(self, Self::send);
+        router.add(self, Self::watch);
+        router.add(self, Self::stop);
+        router.add(self, Self::answer);
+        router.add(self, Self::list);
+        router.add(self, Self::read);
+        router.add(self, Self::delete);
+    }
+
+    pub fn running(&self) -> watch::Receiver<Running> {
+        self.shared.running.subscribe()
+    }
+
+    /// Tells a browser that has just connected what is going on.
+    pub fn greet(&self, browser: &dyn Events) {
+        browser.send(activity(&self.shared.running.borrow()));
+    }
+
+    pub fn disconnect(&self, connection: u64) {
+        self.all().iter().for_each(|chat| chat.unwatch(connection));
+    }
+
+    pub async fn stop_all(&self) {
+        for chat in self.all() {
+            chat.stop().await;
+        }
+    }
+
+    fn all(&self) -> Vec<Arc<Chat>> {
+        self.open.lock().unwrap().values().cloned().collect()
+    }
+
+    /// Only this chat and the running ones stay in memory.
+    fn chat(&self, name: &str) -> Arc<Chat> {
+        let mut open = self.open.lock().unwrap();
+        open.retain(|other, chat| other == name || Arc::get_mut(chat).is_none_or(Chat::unload));
+        open.entry(name.to_owned()).or_insert_with(|| Arc::new(Chat::new(name, self.shared.clone()))).clone()
+    }
+
+    async fn watch(self: Arc<Self>, params: WatchParams, caller: Caller) -> Result<()> {
+        self.chat(&params.chat).watch(caller, params.after)
+    }
+
+    async fn stop(self: Arc<Self>, params: StopParams, _: Caller) -> Result<()> {
+        self.chat(&params.chat).stop().await;
+        Ok(())
+    }
+
+    async fn answer(self: Arc<Self>, params: AnswerParams, _: Caller) -> Result<()> {
+        self.chat(&params.chat).answer(&params.approval, params.answer)
+    }
+
+    async fn list(self: Arc<Self>, params: ListParams, _: Caller) -> Result<Vec<ChatSummary>> {
+        let mut chats = block_in_place(|| self.shared.services.store.chats())?;
+        chats.truncate(params.limit.unwrap_or(usize::MAX));
+        Ok(chats)
+    }
+
+    async fn read(self: Arc<Self>, params: ReadParams, _: Caller) -> Result<ReadResponse> {
+        self.chat(&params.chat).read(params.after)
+    }
+
+    async fn delete(self: Arc<Self>, params: DeleteParams, _: Caller) -> Result<()> {
+        let chat = self.chat(&params.chat);
+        chat.stop().await;
+        chat.delete()?;
+        self.shared.services.browsers.send(Event::ChatsChanged);
+        Ok(())
+    }
+}
+
+impl Shared {
+    /// `None` when the run has ended.
+    fn set_running(&self, chat: &str, awaiting_approval: Option<bool>) {
+        self.running.send_if_modified(|running| {
+            let before = match awaiting_approval {
+                Some(awaiting) => running.insert(chat.to_owned(), awaiting),
+                None => running.remove(chat),
+            };
+            if before != awaiting_approval {
+                self.services.browsers.send(activity(running));
+            }
+            before != awaiting_approval
+        });
+    }
+}
+
+fn activity(running: &Running) -> Event {
+    Event::Activity {
+        running: running.keys().cloned().collect(),
+        awaiting_approval: running.iter().filter(|(_, awaiting)| **awaiting).map(|(chat, _)| chat.clone()).collect(),
+    }
+}
+
+fn now() -> u64 {
+    jiff::Timestamp::now().as_millisecond() as u64
+}
+
+fn random_name() -> Result<String> {
+    let number = getrandom::u64().map_err(sideclaw_protocol::Problem::internal)?;
+    Ok(format!("{:012x}", number >> 16))
+}

@@ -1,3 +1,90 @@
-//! The sideclaw command and the browser's relay.
+//! The `sideclaw` command. The same binary is the daemon and the browser's relay.
 
-fn main() {}
+mod commands;
+mod output;
+mod relay;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use sideclaw_home::Home;
+use sideclaw_protocol::{Problem, Result};
+
+use crate::commands::{ask, chat, doctor, install, open, provider, status, tool};
+
+/// A personal AI agent in your browser's side panel.
+#[derive(Parser)]
+#[command(name = "sideclaw", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Ask the agent, on the browser's active tab if there is one
+    Ask(ask::Args),
+    /// Start a browser with the extension loaded
+    Open(open::Args),
+    /// Add, list, test and remove model providers
+    #[command(subcommand)]
+    Provider(provider::Command),
+    /// Run one tool yourself, or list the tools
+    Tool(tool::Args),
+    /// List, show, export and delete chats
+    Chat(chat::Args),
+    /// Show the daemon, its browsers and its workers
+    Status(status::Args),
+    /// Stop the daemon and its runs
+    Stop,
+    /// Register the host with this user's browsers
+    Install(install::Args),
+    /// Remove Sideclaw, and keep your data
+    Uninstall,
+    /// Check the installation, and say how to fix it
+    Doctor(doctor::Args),
+    #[command(hide = true)]
+    Daemon,
+    #[command(hide = true)]
+    Relay {
+        /// Browsers add their own arguments.
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        ignored: Vec<String>,
+    },
+}
+
+fn main() -> ExitCode {
+    match run(Cli::parse().command) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(problem) => {
+            output::tell(format_args!("{}\n{}", problem.cause, problem.next_step));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(command: Command) -> Result<()> {
+    let home = &Home::find()?;
+    match command {
+        Command::Daemon => sideclaw_daemon::run(home),
+        Command::Relay { .. } => block_on(relay::run(home)),
+        Command::Ask(args) => block_on(ask::run(args, home)),
+        Command::Open(args) => block_on(open::run(args, home)),
+        Command::Provider(command) => block_on(provider::run(command, home)),
+        Command::Tool(args) => block_on(tool::run(args, home)),
+        Command::Chat(args) => block_on(chat::run(args, home)),
+        Command::Status(args) => block_on(status::run(args, home)),
+        Command::Stop => block_on(sideclaw_ipc::stop_daemon(home)),
+        Command::Install(args) => block_on(install::run(args, home)),
+        Command::Uninstall => block_on(install::uninstall(home)),
+        Command::Doctor(args) => block_on(doctor::run(args, home)),
+    }
+}
+
+fn block_on(command: impl Future<Output = Result<()>>) -> Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Problem::internal)?;
+    let result = runtime.block_on(command);
+    // A read of the terminal may still be waiting.
+    runtime.shutdown_background();
+    result
+}

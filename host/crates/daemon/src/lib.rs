@@ -1,1 +1,141 @@
-//! Wires the features together and serves them on the local socket.
+//! Wires the features together and serves them on the local socket. It holds no feature logic.
+
+mod connection;
+mod lifetime;
+mod logging;
+mod methods;
+mod peers;
+
+use std::io::Write;
+use std::sync::Arc;
+use std::time::Duration;
+
+use sideclaw_agent::Toolbox;
+use sideclaw_browser::Browsers;
+use sideclaw_chats::{Chats, Services};
+use sideclaw_home::{Config, Home};
+use sideclaw_ipc::Server;
+use sideclaw_llm::Providers;
+use sideclaw_local::LocalModels;
+use sideclaw_ports::{Events, Router};
+use sideclaw_protocol::event::Event;
+use sideclaw_protocol::message::Link;
+use sideclaw_protocol::{Problem, Result};
+use sideclaw_store::{Store, Vault};
+use sideclaw_supervisor::Supervisor;
+
+use crate::lifetime::Lifetime;
+use crate::peers::AllBrowsers;
+
+const FIRST_AGENT: &str = "main";
+
+struct Daemon {
+    home: Home,
+    link: Link,
+    store: Arc<Store>,
+    config: Arc<Config>,
+    supervisor: Arc<Supervisor>,
+    browsers: Arc<Browsers>,
+    all_browsers: Arc<AllBrowsers>,
+    toolbox: Arc<Toolbox>,
+    chats: Arc<Chats>,
+    lifetime: Lifetime,
+}
+
+/// Runs until the daemon is stopped, replaced or idle. Its one line of output tells the starter
+/// whether it listens.
+pub fn run(home: &Home) -> Result<()> {
+    // The host mostly waits, and each thread costs memory.
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
+    let runtime = runtime.map_err(Problem::internal)?;
+    let started = runtime.block_on(async { start(home) });
+    let link = started
+        .as_ref()
+        .map_or_else(|problem| Link::Failed { problem: problem.clone() }, |(daemon, ..)| daemon.link.clone());
+    let _ = writeln!(std::io::stdout(), "{}", serde_json::json!(link));
+
+    let (daemon, router, server) = started?;
+    let served = runtime.block_on(runtime.spawn(serve(daemon, Arc::new(router), server)));
+    runtime.shutdown_timeout(Duration::from_secs(1));
+    served.map_err(Problem::internal)
+}
+
+fn start(home: &Home) -> Result<(Arc<Daemon>, Router, Server)> {
+    let link = sideclaw_ipc::own_link()?;
+    Server::claim(home)?;
+    logging::start(home)?;
+
+    let all_browsers = Arc::new(AllBrowsers::default());
+    let audience = all_browsers.clone();
+    let config = Arc::new(Config::new(home).on_change(move || {
+        audience.send(Event::SettingsChanged);
+    }));
+    let store = Arc::new(Store::open(home.database_file())?);
+    let supervisor = Supervisor::new();
+    let local = LocalModels::new(config.clone(), supervisor.clone());
+    let providers = Providers::new(config.clone(), Arc::new(Vault::new(store.clone(), home.key_file())), local.clone());
+    let browsers = Browsers::new();
+    let toolbox =
+        Arc::new(Toolbox::new([browsers.tools(), sideclaw_web::tools(), sideclaw_workspace::tools()].concat()));
+    let chats = Chats::new(Services {
+        store: store.clone(),
+        config: config.clone(),
+        models: providers.clone(),
+        toolbox: toolbox.clone(),
+        tabs: browsers.clone(),
+        workspace: home.workspace(FIRST_AGENT),
+        browsers: all_browsers.clone(),
+    });
+    let lifetime = Lifetime::new(chats.running());
+    let home = home.clone();
+    let daemon =
+        Arc::new(Daemon { home, link, store, config, supervisor, browsers, all_browsers, toolbox, chats, lifetime });
+
+    let mut router = Router::default();
+    local.routes(&mut router);
+    providers.routes(&mut router);
+    daemon.chats.routes(&mut router);
+    daemon.routes(&mut router);
+    let server = Server::listen(&daemon.home)?;
+    Ok((daemon, router, server))
+}
+
+async fn serve(daemon: Arc<Daemon>, router: Arc<Router>, server: Server) {
+    tracing::info!(version = sideclaw_protocol::VERSION, pid = std::process::id(), "started");
+    // Loads the system's certificates now, not at the first message.
+    tokio::task::spawn_blocking(sideclaw_net::http);
+    let accept = async {
+        for id in 1.. {
+            match server.accept().await {
+                Ok(socket) => drop(tokio::spawn(connection::serve(daemon.clone(), router.clone(), id, socket))),
+                Err(error) => {
+                    tracing::warn!("a client could not connect: {error}");
+                    tokio::time::sleep(Duration::from_millis(100)).await;
+                }
+            }
+        }
+    };
+    let tidy = async {
+        loop {
+            daemon.lifetime.pause_in_work().await;
+            daemon.drop_deleted_text();
+        }
+    };
+    tokio::select! {
+        reason = daemon.lifetime.over() => tracing::info!("leaving: {reason}"),
+        () = accept => {}
+        () = tidy => {}
+    }
+    drop(server);
+    daemon.chats.stop_all().await;
+    daemon.supervisor.shutdown().await;
+    daemon.drop_deleted_text();
+}
+
+impl Daemon {
+    fn drop_deleted_text(&self) {
+        if let Err(problem) = tokio::task::block_in_place(|| self.store.drop_deleted_text()) {
+            tracing::warn!("{problem}");
+        }
+    }
+}

@@ -1,1 +1,13 @@
-//! The local socket between the daemon and its clients.
+//! The local socket between the daemon and its clients, and starting and stopping that daemon.
+//! Nothing here listens on TCP.
+
+mod address;
+mod client;
+mod connection;
+mod lifecycle;
+mod server;
+
+pub use client::Client;
+pub use connection::{Connection, Reader, Writer};
+pub use lifecycle::{connect, connect_or_start, is_stopped, own_link, stop_daemon};
+pub use server::Server;

@@ -1,5 +1,6 @@
 //! The traits by which features use each other. It holds no logic of any one feature.
 
+mod address;
 mod browser;
 mod effect;
 mod model;
@@ -7,6 +8,7 @@ mod router;
 mod secrets;
 mod tool;
 
+pub use address::is_private_address;
 pub use browser::{Browser, Tabs};
 pub use effect::{Effect, Gate};
 pub use model::{Message, Model, ModelEvent, ModelInfo, ModelRequest, Models, OnModelEvent};

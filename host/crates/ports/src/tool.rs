@@ -35,8 +35,10 @@ pub struct Action {
     /// The call in a few words for chips and cards, such as a button's label or a path.
     pub target: String,
     pub effects: Vec<Effect>,
-    run: Box<dyn FnOnce(Arc<dyn Gate>) -> BoxFuture<'static, Result<ToolOutput>> + Send>,
+    run: Start,
 }
+
+type Start = Box<dyn FnOnce(Arc<dyn Gate>) -> BoxFuture<'static, Result<ToolOutput>> + Send>;
 
 impl Action {
     /// Stop drops the future that `run` returns.

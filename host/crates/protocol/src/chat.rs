@@ -27,6 +27,10 @@ pub struct Entry {
 pub enum Body {
     Epoch(Epoch),
     User(UserMessage),
+    /// The parts of the page that bear on the last message, read for a model too small to ask.
+    PageExcerpt {
+        text: String,
+    },
     Assistant(AssistantMessage),
     ToolResult(ToolResult),
     /// The user's answer to an approval card. Grants for the chat are read back from these.

@@ -56,7 +56,7 @@ pub enum ChatEvent {
         tool: RunningTool,
     },
     ApprovalNeeded {
-        approval: Approval,
+        approval: Box<Approval>,
     },
     RunEnded,
 }

@@ -1,1 +1,155 @@
-//! The database and the encrypted secrets in it.
+//! The one redb file. Every write is on disk when it returns.
+
+mod chats;
+mod secrets;
+
+use std::path::PathBuf;
+use std::sync::RwLock;
+
+pub use chats::StoredChat;
+use redb::{Database, ReadTransaction, ReadableDatabase, ReadableTable, TableDefinition, WriteTransaction};
+pub use secrets::Vault;
+use sideclaw_protocol::{Problem, ProblemKind, Result};
+
+/// Raise it, and add a migration, when a stored shape changes.
+const FORMAT_VERSION: u64 = 1;
+/// The OS caches the file anyway, and redb's default would hold hundreds of MiB.
+const CACHE_BYTES: usize = 2 << 20;
+const META: TableDefinition<&str, u64> = TableDefinition::new("meta");
+const FORMAT: &str = "format";
+/// Present while deleted text may still lie in the file's free pages.
+const NEEDS_COMPACTION: &str = "needs_compaction";
+
+type Failure = Box<dyn std::error::Error + Send + Sync>;
+
+pub struct Store {
+    file: PathBuf,
+    /// Written only by compaction, which needs the database to itself.
+    database: RwLock<Database>,
+}
+
+impl Store {
+    pub fn open(file: PathBuf) -> Result<Self> {
+        let database = open_database(&file).map_err(|error| {
+            Problem::new(
+                ProblemKind::Storage,
+                format!("Could not open {}: {error}.", file.display()),
+                "Check the disk and the file's permissions. If the file is damaged, move it away to start afresh.",
+            )
+        })?;
+        let store = Self { file, database: RwLock::new(database) };
+        match store.meta(FORMAT)? {
+            None => store.write(create_tables)?,
+            Some(FORMAT_VERSION) => {}
+            Some(other) => {
+                return Err(Problem::new(
+                    ProblemKind::Storage,
+                    format!("{} is in format {other}, from a newer Sideclaw than this one.", store.file.display()),
+                    "Install the newer version again. Your data is unchanged.",
+                ));
+            }
+        }
+        Ok(store)
+    }
+
+    /// Copies what is live into a new file, if anything was deleted. redb's own compaction can
+    /// leave deleted text in the free pages that it keeps.
+    pub fn drop_deleted_text(&self) -> Result<()> {
+        if self.meta(NEEDS_COMPACTION)?.is_none() {
+            return Ok(());
+        }
+        let mut database = self.database.write().unwrap();
+        let copy = self.file.with_extension("compacting");
+        let mut rewrite = || -> Result<(), Failure> {
+            if copy.exists() {
+                std::fs::remove_file(&copy)?;
+            }
+            let fresh = open_database(&copy)?;
+            let (from, mut to) = (database.begin_read()?, fresh.begin_write()?);
+            to.set_quick_repair(true);
+            create_tables(&to)?;
+            chats::copy_tables(&from, &to)?;
+            copy_table(secrets::SECRETS, &from, &to)?;
+            let tables = (from.list_tables()?.count(), to.list_tables()?.count());
+            if tables.0 != tables.1 {
+                return Err("it holds a table that would not be copied".into());
+            }
+            to.commit()?;
+            std::fs::rename(&copy, &self.file)?;
+            drop(from);
+            *database = fresh;
+            #[cfg(unix)]
+            if let Some(folder) = self.file.parent() {
+                std::fs::File::open(folder)?.sync_all()?;
+            }
+            Ok(())
+        };
+        rewrite().map_err(|error| {
+            let _ = std::fs::remove_file(&copy);
+            Problem::storage(format_args!("compact {}", self.file.display()), error)
+        })
+    }
+
+    fn meta(&self, key: &str) -> Result<Option<u64>> {
+        self.read(|transaction| match transaction.open_table(META) {
+            Err(redb::TableError::TableDoesNotExist(_)) => Ok(None),
+            table => Ok(table?.get(key)?.map(|value| value.value())),
+        })
+    }
+
+    fn read<T>(&self, read: impl FnOnce(&ReadTransaction) -> Result<T, Failure>) -> Result<T> {
+        let database = self.database.read().unwrap();
+        let attempt = || read(&database.begin_read()?);
+        attempt().map_err(|error| Problem::storage(format_args!("read {}", self.file.display()), error))
+    }
+
+    fn write<T>(&self, write: impl FnOnce(&WriteTransaction) -> Result<T, Failure>) -> Result<T> {
+        let database = self.database.read().unwrap();
+        let attempt = || -> Result<T, Failure> {
+            let mut transaction = database.begin_write()?;
+            // Without it, the start after a crash reads the whole file.
+            transaction.set_quick_repair(true);
+            let value = write(&transaction)?;
+            transaction.commit()?;
+            Ok(value)
+        };
+        attempt().map_err(|error| Problem::storage(format_args!("write {}", self.file.display()), error))
+    }
+}
+
+fn open_database(path: &std::path::Path) -> Result<Database, Failure> {
+    let mut options = std::fs::File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let file = options.read(true).write(true).create(true).truncate(false).open(path)?;
+    Ok(Database::builder().set_cache_size(CACHE_BYTES).create_with_backend(redb::backends::FileBackend::new(file))?)
+}
+
+fn create_tables(transaction: &WriteTransaction) -> Result<(), Failure> {
+    transaction.open_table(META)?.insert(FORMAT, FORMAT_VERSION)?;
+    transaction.open_table(secrets::SECRETS)?;
+    chats::create_tables(transaction)
+}
+
+fn copy_table<K: redb::Key + 'static>(
+    table: TableDefinition<K, &[u8]>,
+    from: &ReadTransaction,
+    to: &WriteTransaction,
+) -> Result<(), Failure> {
+    let (source, mut copy) = (from.open_table(table)?, to.open_table(table)?);
+    for row in source.iter()? {
+        let (key, value) = row?;
+        copy.insert(key.value(), value.value())?;
+    }
+    Ok(())
+}
+
+#[test]
+fn a_store_from_a_newer_version_is_refused_and_keeps_its_version() {
+    let folder = tempfile::tempdir().unwrap();
+    let open = || Store::open(folder.path().join("store"));
+    open().unwrap().write(|transaction| Ok(transaction.open_table(META)?.insert(FORMAT, 2).map(drop)?)).unwrap();
+    for _ in 0..2 {
+        assert!(open().err().unwrap().cause.ends_with("is in format 2, from a newer Sideclaw than this one."));
+    }
+}

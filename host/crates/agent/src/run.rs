@@ -1,0 +1,96 @@
+//! The loop: stream a reply, run its tools, take in what the user typed meanwhile, repeat.
+
+use std::sync::Arc;
+
+use sideclaw_ports::{Model, ModelEvent, ModelRequest, Models, ToolContext};
+use sideclaw_protocol::chat::{AssistantMessage, Block, Body, Finish, Notice};
+use sideclaw_protocol::event::ChatEvent;
+use sideclaw_protocol::{Problem, ProblemKind, Result};
+
+use crate::calls::Calls;
+use crate::repeats::Repeats;
+use crate::transcript::{self, calls_of};
+use crate::{Chat, Toolbox, excerpt, prompt};
+
+pub struct Run<'a> {
+    pub chat: Arc<dyn Chat>,
+    pub models: &'a dyn Models,
+    pub toolbox: &'a Toolbox,
+    pub context: ToolContext,
+    pub step_limit: u32,
+}
+
+impl Run<'_> {
+    /// Returns the notice that ends the run, if it did not end with an answer.
+    pub async fn finish(&self) -> Result<Option<Notice>> {
+        let model = self.models.default_model(&|event| self.show(event)).await?;
+        self.begin_epoch(&*model)?;
+        // Four characters are about a token, so one result takes at most a quarter of the window.
+        let result_limit = model.info().context_tokens as usize;
+        let calls = Calls { chat: &self.chat, toolbox: self.toolbox, context: &self.context, result_limit };
+
+        let (mut steps, mut repeats) = (0, Repeats::default());
+        self.chat.take_queued()?;
+        loop {
+            if steps == 0 && model.info().simple {
+                excerpt::attach(&calls).await?;
+            }
+            let reply = self.ask_model(&*model).await?;
+            let wanted: Vec<_> = calls_of(&reply.blocks).cloned().collect();
+            let finish = reply.finish;
+            self.chat.append(Body::Assistant(reply))?;
+            let stuck_on = repeats.record(calls.run_all(&wanted, finish, repeats.warning()).await?);
+            steps += 1;
+
+            if self.chat.take_queued()? {
+                (steps, repeats) = (0, Repeats::default());
+            } else if wanted.is_empty() {
+                return Ok(None);
+            } else if let Some(tool) = stuck_on {
+                return Ok(Some(Notice::Repeating { tool }));
+            } else if steps >= self.step_limit {
+                return Ok(Some(Notice::StepLimit { steps }));
+            }
+        }
+    }
+
+    fn begin_epoch(&self, model: &dyn Model) -> Result<()> {
+        if transcript::epoch(&self.chat.entries()).is_some_and(|epoch| epoch.model == model.info().id) {
+            return Ok(());
+        }
+        self.chat.append(Body::Epoch(prompt::epoch(model.info(), self.toolbox)))
+    }
+
+    async fn ask_model(&self, model: &dyn Model) -> Result<AssistantMessage> {
+        let entries = self.chat.entries();
+        let epoch = transcript::epoch(&entries).ok_or_else(|| Problem::internal("the chat has no epoch"))?;
+        let messages = transcript::messages(&entries, model.info().simple);
+        let request = ModelRequest { system: &epoch.system, tools: &epoch.tools, messages: &messages };
+        let mut reply = model.reply(request, &|event| self.show(event)).await?;
+        if !transcript::says_something(&reply.blocks) {
+            return Err(empty_reply(reply.finish));
+        }
+        transcript::make_call_ids_unique(&mut reply.blocks, &entries);
+        reply.blocks.retain(|block| !matches!(block, Block::Text { text } if text.is_empty()));
+        Ok(reply)
+    }
+
+    fn show(&self, event: ModelEvent) {
+        match event {
+            ModelEvent::Text(text) => self.chat.show(ChatEvent::Text { text }),
+            ModelEvent::Reasoning(text) => self.chat.show(ChatEvent::Reasoning { text }),
+            ModelEvent::Progress(progress) => self.chat.show(ChatEvent::Progress { progress }),
+            // A store that cannot take this fails the run at its next entry.
+            ModelEvent::Info(text) => drop(self.chat.append(Body::Notice { notice: Notice::Info { text } })),
+        }
+    }
+}
+
+fn empty_reply(finish: Finish) -> Problem {
+    let (cause, next_step) = match finish {
+        Finish::Refusal => ("The model declined to answer.", "Rephrase the request, or choose another model."),
+        Finish::Length => ("The model reached its output limit before it answered.", "Ask for less at a time."),
+        _ => ("The model sent an empty reply.", "Send a message to try again, or choose another model."),
+    };
+    Problem::new(ProblemKind::Provider, cause, next_step)
+}

@@ -1,0 +1,185 @@
+//! One chat and those who watch it. Every change and its event happen under one lock, so a watcher
+//! sees each entry once and in order.
+
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use sideclaw_ports::Caller;
+use sideclaw_protocol::chat::{Answer, Body, ReadResponse};
+use sideclaw_protocol::event::{ChatEvent, Event};
+use sideclaw_protocol::{Problem, ProblemKind, Result};
+use sideclaw_store::Store;
+use tokio::task::block_in_place;
+
+use crate::Shared;
+use crate::log::Log;
+use crate::run::ActiveRun;
+
+pub(crate) struct Chat {
+    pub name: String,
+    pub shared: Arc<Shared>,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+pub(crate) struct State {
+    /// `None` until it is needed, and when there is no such chat.
+    pub log: Option<Log>,
+    pub run: Option<ActiveRun>,
+    watchers: Vec<Caller>,
+}
+
+impl Chat {
+    pub fn new(name: &str, shared: Arc<Shared>) -> Self {
+        Self { name: name.to_owned(), shared, state: Mutex::default() }
+    }
+
+    pub fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap()
+    }
+
+    /// Frees the entries of a chat that nobody holds. Returns whether anyone still watches it.
+    pub fn unload(&mut self) -> bool {
+        let mut state = self.lock();
+        state.log = None;
+        !state.watchers.is_empty()
+    }
+
+    pub fn load(&self) -> Result<MutexGuard<'_, State>> {
+        let mut state = self.lock();
+        if state.log.is_none() {
+            state.log = Log::load(&self.shared.services.store, &self.name)?;
+        }
+        Ok(state)
+    }
+
+    pub fn watch(&self, caller: Caller, mut after: u64) -> Result<()> {
+        let mut state = self.load()?;
+        let log = state.log.as_ref().ok_or_else(|| self.missing())?;
+        loop {
+            let entries = log.page_after(after).to_vec();
+            after += entries.len() as u64;
+            let run = state.run.as_ref().map(|run| run.shown.clone());
+            caller.events.send(self.event(ChatEvent::Replay { entries, queued: queued(log), run }));
+            if after >= log.last_id() {
+                break;
+            }
+        }
+        state.add_watcher(caller);
+        Ok(())
+    }
+
+    pub fn unwatch(&self, connection: u64) {
+        self.lock().watchers.retain(|watcher| watcher.connection != connection);
+    }
+
+    pub fn read(&self, after: u64) -> Result<ReadResponse> {
+        let state = self.load()?;
+        let log = state.log.as_ref().ok_or_else(|| self.missing())?;
+        let entries = log.page_after(after).iter().map(|entry| (**entry).clone()).collect();
+        Ok(ReadResponse { summary: log.summary.clone(), entries })
+    }
+
+    pub fn delete(&self) -> Result<()> {
+        let mut state = self.lock();
+        if state.run.is_some() {
+            return Err(Problem::bad_input("A new message has just come to this chat.", "Delete it again."));
+        }
+        if !block_in_place(|| self.shared.services.store.delete_chat(&self.name))? {
+            return Err(self.missing());
+        }
+        *state = State::default();
+        Ok(())
+    }
+
+    /// Returns once the run has ended.
+    pub async fn stop(&self) {
+        let Some((stop, ended)) = self.lock().run.as_ref().map(|run| (run.stop.clone(), run.ended.clone())) else {
+            return;
+        };
+        stop.cancel();
+        ended.cancelled().await;
+    }
+
+    /// Only a pending approval can be answered, and only with a choice that its card offered.
+    pub fn answer(&self, id: &str, answer: Answer) -> Result<()> {
+        let mut state = self.lock();
+        let pending = state.run.iter().flat_map(|run| &run.shown.approvals).find(|approval| approval.id == id);
+        let approval = pending.cloned().ok_or_else(|| {
+            Problem::new(
+                ProblemKind::NotFound,
+                "That approval is no longer open.",
+                "Ask again if you still want it done.",
+            )
+        })?;
+        if !approval.choices.contains(&answer) {
+            return Err(Problem::bad_input("That answer was not offered.", "Choose one of the card's answers."));
+        }
+        if answer == Answer::Always {
+            self.shared.services.config.change(|settings| {
+                settings.always_allow.retain(|site| !approval.sites.contains(site));
+                settings.always_allow.extend(approval.sites.iter().cloned());
+                Ok(())
+            })?;
+        }
+        self.append(&mut state, Body::Approval { approval, answer })?;
+        if let Some(waiting) = state.run.as_mut().and_then(|run| run.answers.remove(id)) {
+            let _ = waiting.send(answer);
+        }
+        Ok(())
+    }
+
+    pub fn append(&self, state: &mut State, body: Body) -> Result<()> {
+        self.change_log(state, |log, store| log.append(store, vec![body], None))
+    }
+
+    /// Changes the log, and tells the watchers what that changed.
+    pub fn change_log(&self, state: &mut State, change: impl FnOnce(&mut Log, &Store) -> Result<()>) -> Result<()> {
+        let log = state.log.as_mut().ok_or_else(|| self.missing())?;
+        let (held, waiting) = (log.entries.len(), log.queue.len());
+        change(log, &self.shared.services.store)?;
+        let mut events: Vec<_> =
+            log.entries[held..].iter().map(|entry| ChatEvent::Entry { entry: entry.clone() }).collect();
+        if log.queue.len() != waiting {
+            events.push(ChatEvent::Queued { queued: queued(log) });
+        }
+        events.into_iter().for_each(|event| self.show(state, event));
+        Ok(())
+    }
+
+    pub fn show(&self, state: &mut State, event: ChatEvent) {
+        if let Some(run) = &mut state.run {
+            run.remember(&event);
+        }
+        if matches!(
+            event,
+            ChatEvent::RunStarted | ChatEvent::RunEnded | ChatEvent::ApprovalNeeded { .. } | ChatEvent::Entry { .. }
+        ) {
+            self.shared.set_running(&self.name, state.run.as_ref().map(|run| !run.shown.approvals.is_empty()));
+        }
+        let event = self.event(event);
+        state.watchers.retain(|watcher| watcher.events.send(event.clone()));
+    }
+
+    fn event(&self, event: ChatEvent) -> Event {
+        Event::Chat { chat: self.name.clone(), event }
+    }
+
+    pub fn missing(&self) -> Problem {
+        Problem::new(
+            ProblemKind::NotFound,
+            format!("There is no chat named \"{}\".", self.name),
+            "The history, or `sideclaw chat list`, shows the chats that exist.",
+        )
+    }
+}
+
+impl State {
+    pub fn add_watcher(&mut self, caller: Caller) {
+        self.watchers.retain(|watcher| watcher.connection != caller.connection);
+        self.watchers.push(caller);
+    }
+}
+
+fn queued(log: &Log) -> Vec<String> {
+    log.queue.iter().map(|message| message.text.clone()).collect()
+}

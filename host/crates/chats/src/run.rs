@@ -1,0 +1,210 @@
+//! A run's life outside the loop: its task, what it has shown, its approvals, and its end.
+
+use std::collections::{BTreeSet, HashMap};
+use std::panic::AssertUnwindSafe;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use futures_util::FutureExt;
+use sideclaw_policy::{Site, Standing};
+use sideclaw_ports::{Focus, ToolContext};
+use sideclaw_protocol::chat::{Answer, Approval, AssistantMessage, Block, Body, Entry, Finish, Notice};
+use sideclaw_protocol::event::{ChatEvent, RunState};
+use sideclaw_protocol::settings::Mode;
+use sideclaw_protocol::{Problem, ProblemKind, Result};
+use tokio::sync::oneshot;
+use tokio_util::sync::CancellationToken;
+
+use crate::chat::{Chat, State};
+use crate::{now, random_name};
+
+const APPROVAL_WAIT: Duration = Duration::from_secs(10 * 60);
+
+/// What the sender of a message decided for the run.
+pub(crate) struct Terms {
+    pub mode: Mode,
+    pub allow_sites: BTreeSet<Site>,
+    pub attended: bool,
+}
+
+impl Terms {
+    pub fn update(&mut self, newer: &Self) {
+        self.mode = newer.mode;
+        self.allow_sites.extend(newer.allow_sites.iter().cloned());
+        self.attended |= newer.attended;
+    }
+}
+
+pub(crate) struct ActiveRun {
+    /// The id of the last entry before the run.
+    start: u64,
+    pub terms: Terms,
+    pub shown: RunState,
+    pub answers: HashMap<String, oneshot::Sender<Answer>>,
+    pub stop: CancellationToken,
+    pub ended: CancellationToken,
+}
+
+impl ActiveRun {
+    /// Keeps what a panel that opens in mid-run must be told.
+    pub fn remember(&mut self, event: &ChatEvent) {
+        let shown = &mut self.shown;
+        shown.progress = None;
+        match event {
+            ChatEvent::Text { text } => shown.text += text,
+            ChatEvent::Reasoning { text } => shown.reasoning += text,
+            ChatEvent::Progress { progress } => shown.progress = Some(progress.clone()),
+            ChatEvent::ToolStarted { tool } => shown.tools.push(tool.clone()),
+            ChatEvent::ApprovalNeeded { approval } => shown.approvals.push((**approval).clone()),
+            ChatEvent::Entry { entry } => match &entry.body {
+                Body::Assistant(_) => *shown = RunState::default(),
+                Body::ToolResult(result) => shown.tools.retain(|tool| tool.call_id != result.call_id),
+                Body::Approval { approval, .. } => shown.approvals.retain(|open| open.id != approval.id),
+                _ => {}
+            },
+            _ => {}
+        }
+    }
+
+    fn partial_reply(&self) -> Option<Body> {
+        let RunState { text, reasoning, .. } = self.shown.clone();
+        let reasoning = (!reasoning.is_empty()).then_some(Block::Reasoning { text: reasoning, opaque: None });
+        let blocks: Vec<_> = reasoning.into_iter().chain((!text.is_empty()).then_some(Block::Text { text })).collect();
+        let reply = AssistantMessage { blocks, finish: Finish::Interrupted, usage: Default::default() };
+        (!reply.blocks.is_empty()).then_some(Body::Assistant(reply))
+    }
+}
+
+/// The run belongs to the daemon: it goes on whether or not anyone watches.
+pub(crate) fn start(chat: &Arc<Chat>, state: &mut State, start: u64, terms: Terms, focus: Focus) {
+    let (stop, ended) = (CancellationToken::new(), CancellationToken::new());
+    let ending = ended.clone().drop_guard();
+    state.run = Some(ActiveRun {
+        start,
+        terms,
+        shown: RunState::default(),
+        answers: HashMap::new(),
+        stop: stop.clone(),
+        ended,
+    });
+    chat.show(state, ChatEvent::RunStarted);
+
+    let chat = chat.clone();
+    let context = ToolContext { workspace: chat.shared.services.workspace.clone(), focus: Arc::new(Mutex::new(focus)) };
+    tokio::spawn(async move {
+        let _ending = ending;
+        loop {
+            let notice = match stop.run_until_cancelled(AssertUnwindSafe(drive(&chat, &context)).catch_unwind()).await {
+                None => Some(Notice::Stopped),
+                Some(Ok(Ok(notice))) => notice,
+                Some(Ok(Err(problem))) => Some(Notice::Failed { problem }),
+                Some(Err(_)) => Some(Notice::Failed { problem: Problem::internal("the run crashed") }),
+            };
+            if end(&chat, notice) {
+                break;
+            }
+        }
+    });
+}
+
+async fn drive(chat: &Arc<Chat>, context: &ToolContext) -> Result<Option<Notice>> {
+    let services = &chat.shared.services;
+    let run = sideclaw_agent::Run {
+        chat: chat.clone(),
+        models: &*services.models,
+        toolbox: &services.toolbox,
+        context: context.clone(),
+        step_limit: services.config.read()?.step_limit,
+    };
+    run.finish().await
+}
+
+/// Returns false when a message came just after the answer, so that the run must go on.
+fn end(chat: &Chat, notice: Option<Notice>) -> bool {
+    let mut state = chat.lock();
+    if let Some(notice) = notice {
+        if let Notice::Failed { problem } = &notice {
+            tracing::warn!(kind = ?problem.kind, "a run failed: {}", problem.cause);
+        }
+        let partial_reply = state.run.as_ref().and_then(ActiveRun::partial_reply);
+        if let Err(problem) = chat.change_log(&mut state, |log, store| log.end_early(store, partial_reply, notice)) {
+            tracing::error!("the end of a run was not stored: {problem}");
+            // Watchers must still hear why. The next load closes the run on disk.
+            let id = state.log.take().map_or(0, |log| log.last_id());
+            let body = Body::Notice { notice: Notice::Failed { problem } };
+            let entry = Arc::new(Entry { id: id + 1, parent: Some(id), time: now(), body });
+            chat.show(&mut state, ChatEvent::Entry { entry });
+        }
+    } else if state.log.as_ref().is_some_and(|log| !log.queue.is_empty()) {
+        return false;
+    }
+    state.run = None;
+    chat.show(&mut state, ChatEvent::RunEnded);
+    true
+}
+
+#[async_trait]
+impl sideclaw_agent::Chat for Chat {
+    fn entries(&self) -> Vec<Arc<Entry>> {
+        self.lock().log.as_ref().map(|log| log.entries.clone()).unwrap_or_default()
+    }
+
+    fn append(&self, body: Body) -> Result<()> {
+        self.append(&mut self.lock(), body)
+    }
+
+    fn take_queued(&self) -> Result<bool> {
+        let mut state = self.lock();
+        if state.log.as_ref().is_none_or(|log| log.queue.is_empty()) {
+            return Ok(false);
+        }
+        self.change_log(&mut state, |log, store| log.take_queue(store)).map(|()| true)
+    }
+
+    fn show(&self, event: ChatEvent) {
+        self.show(&mut self.lock(), event);
+    }
+
+    fn standing(&self) -> Result<Standing> {
+        let always = self.shared.services.config.read()?.always_allow;
+        let State { log: Some(log), run: Some(run), .. } = &mut *self.lock() else { return Err(self.missing()) };
+        let mut standing = log.standing(run.start);
+        standing.mode = run.terms.mode;
+        standing.planned.extend(run.terms.allow_sites.iter().cloned());
+        standing.trusted.extend(always.iter().filter_map(|site| Site::parse(site).ok()));
+        Ok(standing)
+    }
+
+    async fn ask(&self, approval: Approval) -> Result<Answer> {
+        let approval = Approval { id: random_name()?, expires: now() + APPROVAL_WAIT.as_millis() as u64, ..approval };
+        let (id, (sender, mut answer)) = (approval.id.clone(), oneshot::channel());
+        {
+            let mut state = self.lock();
+            let Some(run) = state.run.as_mut().filter(|run| run.terms.attended) else {
+                return Err(Problem::new(
+                    ProblemKind::Refused,
+                    format!(
+                        "This needs the user's approval for {}, and nobody is there to ask.",
+                        approval.sites.join(", ")
+                    ),
+                    "Tell the user, who can ask again from the panel or a terminal, or pass --allow-site.",
+                ));
+            };
+            run.answers.insert(id.clone(), sender);
+            self.show(&mut state, ChatEvent::ApprovalNeeded { approval: approval.into() });
+        }
+        if let Ok(answer) = tokio::time::timeout(APPROVAL_WAIT, &mut answer).await {
+            return answer.map_err(Problem::internal);
+        }
+        match self.answer(&id, Answer::Deny) {
+            // The user answered at the last moment.
+            Err(problem) => answer.try_recv().map_err(|_| problem),
+            Ok(()) => Err(Problem::new(
+                ProblemKind::Refused,
+                format!("The user did not answer within {} minutes.", APPROVAL_WAIT.as_secs() / 60),
+                "Tell them what is left to do.",
+            )),
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! Takes a user's message: stores it, then starts a run or joins the one that is going.
+
+use std::sync::Arc;
+
+use sideclaw_policy::Site;
+use sideclaw_ports::{Caller, Focus};
+use sideclaw_protocol::chat::{Body, PageContext, SendParams, SendResponse, UserMessage};
+use sideclaw_protocol::event::Event;
+use sideclaw_protocol::settings::Mode;
+use sideclaw_protocol::{Problem, Result};
+
+use crate::log::Log;
+use crate::run::{self, Terms};
+use crate::{Chats, random_name};
+
+const LONGEST_NAME: usize = 200;
+/// Also the most that can wait in a chat's queue. JSON can make text six times as long, and an
+/// entry must fit a frame.
+const LONGEST_MESSAGE: usize = 10 << 20;
+const MOST_QUEUED: usize = 100;
+
+impl Chats {
+    pub(crate) async fn send(self: Arc<Self>, params: SendParams, caller: Caller) -> Result<SendResponse> {
+        let services = &self.shared.services;
+        check_text(&params.text)?;
+        let name = params.chat.map_or_else(random_name, check_name)?;
+        let allow_sites = params.allow_sites.iter().map(|site| Site::parse(site)).collect::<Result<_>>()?;
+        // Broken settings fail the run, after the message is safe.
+        let mode = params.mode.unwrap_or_else(|| services.config.read().map_or(Mode::Ask, |settings| settings.mode));
+        let terms = Terms { mode, allow_sites, attended: params.attended };
+
+        let (profile, page) = match params.page {
+            Some(page) => (caller.profile.clone(), page),
+            None => {
+                let (profile, tab) = services.tabs.active_tab().await.unzip();
+                (profile, PageContext { tab, ..Default::default() })
+            }
+        };
+        let focus = Focus { profile, tab_id: page.tab.as_ref().map(|tab| tab.tab_id) };
+        let now = jiff::ZonedDateTime::now().strftime("%A %Y-%m-%d %H:%M %Q").to_string();
+        let message = UserMessage { note: sideclaw_agent::note(&now, mode, &page), text: params.text, page };
+
+        let chat = self.chat(&name);
+        let mut state = chat.load()?;
+        state.add_watcher(caller);
+        let log = state.log.get_or_insert_with(|| Log::new(&name, &message.text));
+        let start = log.last_id();
+        if state.run.is_some() {
+            chat.change_log(&mut state, |log, store| {
+                let queue = [log.queue.clone(), vec![message]].concat();
+                check_queue(&queue)?;
+                log.append(store, Vec::new(), Some(queue))
+            })?;
+            state.run.iter_mut().for_each(|run| run.terms.update(&terms));
+        } else {
+            chat.append(&mut state, Body::User(message)).inspect_err(|_| state.log = None)?;
+            run::start(&chat, &mut state, start, terms, focus);
+        }
+        if start == 0 {
+            services.browsers.send(Event::ChatsChanged);
+        }
+        Ok(SendResponse { chat: name })
+    }
+}
+
+fn check_text(text: &str) -> Result<()> {
+    if text.trim().is_empty() {
+        return Err(Problem::bad_input("The message is empty.", "Type what you would like done."));
+    }
+    if text.len() > LONGEST_MESSAGE {
+        return Err(Problem::bad_input(
+            format!("The message is over the limit of {} MiB.", LONGEST_MESSAGE >> 20),
+            "Save the text as a file in the workspace, and ask about that file.",
+        ));
+    }
+    Ok(())
+}
+
+fn check_name(name: String) -> Result<String> {
+    if name.trim().is_empty() || name.len() > LONGEST_NAME || name.contains(char::is_control) {
+        return Err(Problem::bad_input(
+            format!("A chat's name must be one line of 1 to {LONGEST_NAME} bytes."),
+            "Choose another name.",
+        ));
+    }
+    Ok(name)
+}
+
+fn check_queue(queue: &[UserMessage]) -> Result<()> {
+    if queue.len() > MOST_QUEUED || queue.iter().map(|message| message.text.len()).sum::<usize>() > LONGEST_MESSAGE {
+        return Err(Problem::bad_input(
+            format!("At most {MOST_QUEUED} messages or {} MiB can wait for a run.", LONGEST_MESSAGE >> 20),
+            "Send it after the next step, or stop the run.",
+        ));
+    }
+    Ok(())
+}

@@ -1,0 +1,152 @@
+//! Shows a run: the answer on standard output, and how it is going on standard error.
+
+use std::io::IsTerminal;
+
+use indicatif::{DecimalBytes, ProgressBar, ProgressStyle};
+use serde_json::{Value, json};
+use sideclaw_protocol::chat::{AssistantMessage, Block, Body, Finish, ToolCall, ToolResult, Usage};
+use sideclaw_protocol::event::{ChatEvent, Progress, Stage};
+use sideclaw_protocol::tool::Content;
+use sideclaw_protocol::{Problem, Result};
+
+use crate::output::{explain, print, print_json, tell, tell_part, without_controls};
+
+#[derive(Default)]
+pub struct Display {
+    json: bool,
+    /// The text of the latest reply.
+    text: String,
+    calls: Vec<ToolCall>,
+    tools: Vec<Value>,
+    usage: Usage,
+    failure: Option<Problem>,
+    bar: Option<(Stage, ProgressBar)>,
+    text_line_open: bool,
+    reasoning_line_open: bool,
+}
+
+impl Display {
+    pub fn new(json: bool) -> Self {
+        Self { json, ..Self::default() }
+    }
+
+    pub fn show(&mut self, event: ChatEvent) {
+        match event {
+            ChatEvent::Text { text } if !self.json && !text.is_empty() => {
+                if !self.text_line_open {
+                    self.make_room();
+                }
+                print(&text);
+                self.text_line_open = !text.ends_with('\n');
+            }
+            ChatEvent::Reasoning { text } if std::io::stderr().is_terminal() => {
+                if !self.reasoning_line_open {
+                    self.make_room();
+                    tell_part("Thinking: ");
+                }
+                tell_part(text);
+                self.reasoning_line_open = true;
+            }
+            ChatEvent::Progress { progress } => self.progress(progress),
+            ChatEvent::Entry { entry } => {
+                self.make_room();
+                match std::sync::Arc::unwrap_or_clone(entry).body {
+                    Body::Assistant(reply) => self.replied(reply),
+                    Body::ToolResult(result) => self.tool_ended(&result),
+                    Body::Notice { notice } => self.failure = explain(notice).map(tell).err(),
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Ends whatever is being drawn, so that something else can start on a new line.
+    pub fn make_room(&mut self) {
+        if let Some((_, bar)) = self.bar.take() {
+            bar.finish_and_clear();
+        }
+        if std::mem::take(&mut self.text_line_open) {
+            print("\n");
+        }
+        if std::mem::take(&mut self.reasoning_line_open) {
+            tell("");
+        }
+    }
+
+    pub fn finish(mut self, chat: &str, followed: Result<()>) -> Result<()> {
+        self.make_room();
+        let failure = followed.err().or(self.failure);
+        if self.json {
+            print_json(
+                &json!({"chat": chat, "text": self.text, "tools": self.tools, "usage": self.usage, "error": failure}),
+            );
+        }
+        failure.map_or(Ok(()), Err)
+    }
+
+    fn replied(&mut self, reply: AssistantMessage) {
+        self.usage.input_tokens += reply.usage.input_tokens;
+        self.usage.cached_tokens += reply.usage.cached_tokens;
+        self.usage.output_tokens += reply.usage.output_tokens;
+        self.text.clear();
+        self.calls.clear();
+        for block in reply.blocks {
+            match block {
+                Block::Text { text } => self.text += &text,
+                Block::ToolCall(call) => self.calls.push(call),
+                Block::Reasoning { .. } => {}
+            }
+        }
+        if reply.finish == Finish::Length {
+            tell("The reply was cut off at the model's output limit. Ask it to go on.");
+        }
+    }
+
+    fn tool_ended(&mut self, result: &ToolResult) {
+        let Some(call) = self.calls.iter().find(|call| call.id == result.call_id) else { return };
+        let name = tool_name(call);
+        let error = result.is_error.then(|| result.content.iter().filter_map(Content::as_text).collect::<String>());
+        let line = format!("· {name} {}", result.target);
+        match &error {
+            Some(error) => tell(format_args!("{} failed: {error}", line.trim_end())),
+            None => tell(line.trim_end()),
+        }
+        self.tools.push(json!({"name": name, "target": result.target, "error": error}));
+    }
+
+    fn progress(&mut self, Progress { stage, subject, done, total }: Progress) {
+        if stage == Stage::Retrying {
+            self.make_room();
+            return tell(format_args!("Trying {subject} again ({done} of {total})."));
+        }
+        if self.bar.as_ref().is_none_or(|(shown, _)| *shown != stage) {
+            self.make_room();
+            let message = without_controls(&match stage {
+                Stage::Reading => "Reading".to_owned(),
+                _ => format!("{stage:?} {subject}"),
+            });
+            let template = match stage {
+                Stage::Downloading => "{msg} {wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left",
+                Stage::Loading => "{msg}",
+                _ => "{msg} {wide_bar} {percent}%",
+            };
+            let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+            let bar = ProgressBar::new(total).with_style(style).with_message(message.clone()).with_position(done);
+            if bar.is_hidden() && matches!(stage, Stage::Downloading | Stage::Converting) {
+                tell(format_args!("{message} ({})", DecimalBytes(total)));
+            }
+            self.bar = Some((stage, bar));
+        }
+        if let Some((_, bar)) = &self.bar {
+            bar.set_length(total);
+            bar.set_position(done);
+        }
+    }
+}
+
+/// A call through the dispatcher is shown as the tool that it names.
+fn tool_name(call: &ToolCall) -> String {
+    let arguments = (call.name == "tool_call").then(|| serde_json::from_str::<Value>(&call.arguments).ok()).flatten();
+    arguments.as_ref().and_then(|arguments| arguments["name"].as_str()).unwrap_or(&call.name).to_owned()
+}

@@ -1,0 +1,128 @@
+//! The unit that a grant covers, and finding those that a user names.
+
+use std::fmt;
+
+use linkify::{LinkFinder, LinkKind};
+use sideclaw_ports::is_private_address;
+use sideclaw_protocol::{Problem, Result};
+use url::{Host, Url};
+
+/// Real top-level domains that a bare name such as "notes.md" is more likely to mean as a file.
+const FILE_ENDINGS: &[&str] = &["java", "md", "mov", "pl", "ps", "py", "rs", "sh", "so", "zip"];
+
+/// A registrable domain, or a host and port where there is none.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Site(String);
+
+impl Site {
+    /// `None` for anything but http and https.
+    pub fn of(url: &Url) -> Option<Self> {
+        if !matches!(url.scheme(), "http" | "https") {
+            return None;
+        }
+        let host = url.host_str()?.trim_end_matches('.');
+        let domain = url.domain().filter(|_| !is_localhost(host)).and_then(|_| psl::domain_str(host));
+        Some(Self(match domain {
+            Some(domain) => domain.to_owned(),
+            None => format!("{host}:{}", url.port_or_known_default()?),
+        }))
+    }
+
+    /// Takes a site as people type it: "Example.com", "localhost:3000" or a whole address.
+    pub fn parse(text: &str) -> Result<Self> {
+        Self::address(text).map(|(site, _)| site)
+    }
+
+    pub fn address(text: &str) -> Result<(Self, Url)> {
+        let text = text.trim();
+        let bare = text.strip_prefix("*.").unwrap_or(text);
+        let url = if text.contains("://") { Url::parse(text) } else { Url::parse(&format!("http://{bare}")) };
+        let url = url.ok().filter(|url| !url.host_str().is_some_and(|host| host.contains(['*', ',', ';'])));
+        url.and_then(|url| Some((Self::of(&url)?, url))).ok_or_else(|| {
+            Problem::bad_input(
+                format!("\"{text}\" is not a website."),
+                "Give one site, such as example.com, https://example.com or localhost:3000.",
+            )
+        })
+    }
+
+    pub fn named_in(text: &str) -> Vec<Self> {
+        let mut finder = LinkFinder::new();
+        finder.url_must_have_scheme(false);
+        let links = finder.links(text).filter(|link| *link.kind() == LinkKind::Url).map(|link| link.as_str());
+        // The finder wants a dot in a name without a scheme.
+        let local = text
+            .split(|letter: char| letter.is_whitespace() || "()\"'`".contains(letter))
+            .filter(|word| word.starts_with("localhost:"))
+            .map(|word| word.trim_end_matches(['.', ',', ';', '!', '?']));
+        links.chain(local).filter_map(Self::named).collect()
+    }
+
+    fn named(link: &str) -> Option<Self> {
+        let (site, url) = Self::address(link).ok()?;
+        let unmistakable = link.contains("://") || link.starts_with("www.") || url.port().is_some();
+        let Some(suffix) = url.domain().and_then(|domain| psl::suffix(domain.as_bytes())) else { return Some(site) };
+        let looks_like_a_file = FILE_ENDINGS.iter().any(|ending| suffix == *ending);
+        (unmistakable || suffix.is_known() && !looks_like_a_file).then_some(site)
+    }
+}
+
+impl fmt::Display for Site {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+/// Judged from the address alone. A public-looking name is caught when it is resolved.
+pub(crate) fn is_private(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(address)) => is_private_address(address.into()),
+        Some(Host::Ipv6(address)) => is_private_address(address.into()),
+        Some(Host::Domain(name)) => {
+            let name = name.trim_end_matches('.');
+            let local_suffix = [".local", ".internal", ".lan", ".home.arpa"].iter().any(|end| name.ends_with(end));
+            local_suffix || is_localhost(name) || !name.contains('.')
+        }
+        None => true,
+    }
+}
+
+fn is_localhost(name: &str) -> bool {
+    name == "localhost" || name.ends_with(".localhost")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_site_is_a_registrable_domain_or_a_host_and_port() {
+        for (typed, site) in [
+            ("https://mail.Example.co.uk/inbox", "example.co.uk"),
+            (" *.example.com ", "example.com"),
+            ("example.com.", "example.com"),
+            ("https://example.com@evil.test/", "evil.test"),
+            ("alice.github.io", "alice.github.io"),
+            ("localhost:3000", "localhost:3000"),
+            ("https://app.localhost", "app.localhost:443"),
+            ("0x7f.1:81", "127.0.0.1:81"),
+            ("http://[::1]:8080/a", "[::1]:8080"),
+        ] {
+            let parsed = Site::parse(typed).unwrap();
+            assert_eq!(parsed.to_string(), site);
+            assert_eq!(Site::parse(site), Ok(parsed));
+        }
+        for typed in ["", "*", "two words", "a.com,b.com", "file:///etc", "data:text/html,hi"] {
+            assert!(Site::parse(typed).is_err(), "{typed}");
+        }
+    }
+
+    #[test]
+    fn sites_are_found_in_what_the_user_typed() {
+        let named = |text| Site::named_in(text).iter().map(Site::to_string).collect::<Vec<_>>();
+        assert_eq!(named("Compare Amazon.de and (https://shop.test/a?b=1)."), ["amazon.de", "shop.test"]);
+        assert_eq!(named("Try 127.0.0.1:8080/form, then localhost:3000."), ["127.0.0.1:8080", "localhost:3000"]);
+        assert_eq!(named("Read https://docs.rs"), ["docs.rs"]);
+        assert_eq!(named("Mail me@example.com notes.md and data.json, i.e. v1.2"), [""; 0]);
+    }
+}
