@@ -1,5 +1,7 @@
 //! HTTP clients, and guarded requests to destinations that a model chose.
 
 mod client;
+mod guarded;
 
 pub use client::{describe_error, http};
+pub use guarded::{Fetched, guarded_get, web_url};

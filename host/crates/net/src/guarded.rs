@@ -1,0 +1,125 @@
+//! Requests to a destination that a model chose. The caller's effect covers the first address; the
+//! gate is asked here about each redirect, and about each name that leads into a private network.
+
+use std::io;
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use reqwest::header::{ACCEPT, CONTENT_TYPE, LOCATION};
+use sideclaw_ports::{Effect, Gate, is_private_address};
+use sideclaw_protocol::{Problem, ProblemKind, Result};
+use url::{Position, Url};
+
+use crate::client::{builder, describe_error};
+
+const MAX_REDIRECTS: usize = 10;
+const MAX_BODY_MIB: usize = 10;
+/// For each request, so that time spent waiting for the user's approval does not count.
+const TIME_LIMIT: Duration = Duration::from_secs(30);
+
+#[derive(Debug)]
+pub struct Fetched {
+    /// Where the redirects ended.
+    pub url: Url,
+    pub status: reqwest::StatusCode,
+    pub content_type: Option<String>,
+    pub body: Vec<u8>,
+}
+
+/// Accepts http and https only.
+pub fn web_url(given: &str) -> Result<Url> {
+    Url::parse(given).ok().filter(is_web).ok_or_else(|| {
+        Problem::bad_input("That is not an http or https address.", "Give a whole one, such as https://example.com/.")
+    })
+}
+
+fn is_web(url: &Url) -> bool {
+    matches!(url.scheme(), "http" | "https")
+}
+
+/// Sends no cookies. An error status is returned like any other.
+pub async fn guarded_get(url: Url, gate: &dyn Gate) -> Result<Fetched> {
+    let look_up = |name| async move { Ok(tokio::net::lookup_host((name, 0)).await?.collect()) };
+    get(url, gate, look_up).await
+}
+
+async fn get<Answer>(mut url: Url, gate: &dyn Gate, look_up: impl Fn(String) -> Answer) -> Result<Fetched>
+where
+    Answer: Future<Output = io::Result<Vec<SocketAddr>>>,
+{
+    for redirects in 0..=MAX_REDIRECTS {
+        if redirects > 0 {
+            gate.permit(&[Effect::Follow(url.clone())]).await?;
+        }
+        let response = send(&url, gate, &look_up).await?;
+        let Some(location) = response.headers().get(LOCATION).filter(|_| response.status().is_redirection()) else {
+            return read(url, response).await;
+        };
+        let next = url.join(&String::from_utf8_lossy(location.as_bytes())).ok().filter(is_web);
+        url =
+            next.ok_or_else(|| unreachable(&url, "it redirects to something that is not an http or https address"))?;
+    }
+    Err(unreachable(&url, &format!("it redirects more than {MAX_REDIRECTS} times")))
+}
+
+async fn send<Answer>(url: &Url, gate: &dyn Gate, look_up: impl Fn(String) -> Answer) -> Result<reqwest::Response>
+where
+    Answer: Future<Output = io::Result<Vec<SocketAddr>>>,
+{
+    let mut client = builder().timeout(TIME_LIMIT);
+    let mut unknown_name = false;
+    if let Some(name) = url.domain() {
+        // With no answer nothing can be reached directly, but the user's proxy may know the name.
+        let addresses = look_up(name.to_owned()).await.unwrap_or_default();
+        unknown_name = addresses.is_empty();
+        // The gate knows `localhost` by its name, as it does an IP address.
+        if name != "localhost" && addresses.iter().any(|address| is_private_address(address.ip())) {
+            gate.permit(&[Effect::ReachPrivate(url.clone())]).await?;
+        }
+        // A second look-up could give another answer than the one that was checked.
+        client = client.resolve_to_addrs(name, &addresses);
+    }
+    let client = tokio::task::spawn_blocking(|| client.build()).await.map_err(Problem::internal)?;
+    let client = client.map_err(|error| Problem::internal(describe_error(&error)))?;
+    let request = client.get(url.clone()).header(ACCEPT, "text/html, text/*;q=0.9, */*;q=0.8");
+    request.send().await.map_err(|error| match unknown_name {
+        true => unreachable(url, "its name was not found"),
+        false => failed(url, &error),
+    })
+}
+
+async fn read(url: Url, mut response: reqwest::Response) -> Result<Fetched> {
+    let content_type = response.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok()).map(str::to_owned);
+    let announced = response.content_length().unwrap_or(0);
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await.map_err(|error| failed(&url, &error))? {
+        if announced.max((body.len() + chunk.len()) as u64) > (MAX_BODY_MIB << 20) as u64 {
+            return Err(Problem::bad_input(
+                format!("The answer from {} is over the limit of {MAX_BODY_MIB} MiB.", site(&url)),
+                "Open it in a browser tab instead.",
+            ));
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(Fetched { url, status: response.status(), content_type, body })
+}
+
+fn failed(url: &Url, error: &reqwest::Error) -> Problem {
+    unreachable(url, &if error.is_timeout() { "it took too long to answer".to_owned() } else { describe_error(error) })
+}
+
+fn unreachable(url: &Url, why: &str) -> Problem {
+    Problem::new(
+        ProblemKind::Unreachable,
+        format!("Could not fetch from {}: {why}.", site(url)),
+        "Check the address, or open it in a browser tab.",
+    )
+}
+
+/// The rest of an address can hold a secret.
+fn site(url: &Url) -> &str {
+    &url[Position::BeforeHost..Position::AfterPort]
+}
+
+#[cfg(test)]
+mod tests;

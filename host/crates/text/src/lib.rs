@@ -1,0 +1,13 @@
+//! Bytes to text and back, and long text in parts. It does no I/O.
+
+mod encoding;
+mod paging;
+
+pub use encoding::{Format, decode};
+pub use paging::{PART_BYTES, part};
+
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

@@ -1,0 +1,82 @@
+//! Turns a page into Markdown: its article if it has one, otherwise all of it.
+
+use dom_query::Document;
+use dom_smoothie::Readability;
+use htmd::HtmlToMarkdown;
+use htmd::options::{BulletListMarker, Options};
+use sideclaw_protocol::{Problem, Result};
+use url::Url;
+
+use crate::parse::parse;
+
+const UNSEEN: &str = "script, style, template, svg, iframe, object, canvas, select, [hidden]:not([hidden=until-found])";
+const AROUND_THE_CONTENT: &str = "nav, aside, body > header, body > footer";
+
+pub fn to_markdown(html: &str, url: &Url, whole: bool) -> Result<String> {
+    let document = parse(html)?;
+    let title = document.select_single("head > title").text().split_whitespace().collect::<Vec<_>>().join(" ");
+    document.select(UNSEEN).remove();
+    resolve_addresses(&document, url);
+    let content = match if whole { None } else { article(&document) } {
+        Some(article) => article,
+        None => document.select_single("body").html().to_string(),
+    };
+    let options = Options {
+        bullet_list_marker: BulletListMarker::Dash,
+        ul_bullet_spacing: 1,
+        ol_number_spacing: 1,
+        pad_table_cells: false,
+        bare_pre_as_code_block: true,
+        ..Options::default()
+    };
+    let converter = HtmlToMarkdown::builder().options(options).scripting_enabled(false).build();
+    let markdown = converter.convert(&content).map_err(Problem::internal)?;
+    let markdown = match markdown.trim() {
+        "" => "The page has no text. If scripts draw it, open it in a browser tab.",
+        markdown => markdown,
+    };
+    let title = if title.is_empty() { title } else { format!("Title: {title}\n") };
+    Ok(format!("{title}URL: {url}\n\n{markdown}"))
+}
+
+/// Makes links absolute, and drops what would cost tokens and tell nothing.
+fn resolve_addresses(document: &Document, url: &Url) {
+    let base = document.base_uri().and_then(|base| url.join(&base).ok()).unwrap_or_else(|| url.clone());
+    document.select("img:not([alt]), img[alt='']").remove();
+    for (selector, attribute) in [("a", "href"), ("img", "src")] {
+        for node in document.select(selector).nodes() {
+            node.remove_attr("title");
+            match node.attr(attribute).and_then(|address| base.join(&address).ok()) {
+                Some(address) if matches!(address.scheme(), "http" | "https" | "mailto" | "tel") => {
+                    node.set_attr(attribute, address.as_str());
+                }
+                _ => node.remove_attr(attribute),
+            }
+        }
+    }
+}
+
+fn article(document: &Document) -> Option<String> {
+    let mut readability = Readability::with_document(document.clone(), None, None).ok()?;
+    if !readability.is_probably_readable() {
+        return None;
+    }
+    let content = document.clone();
+    content.select(AROUND_THE_CONTENT).remove();
+    let page_letters = letters(&content.select_single("body").text());
+    let article = readability.parse().ok()?;
+    // On a front page or a list of results, the "article" is one teaser among many.
+    if letters(&article.text_content) * 3 < page_letters {
+        return None;
+    }
+    let byline = article.byline.map(|byline| {
+        let paragraph = content.tree.new_element("p");
+        paragraph.set_text(byline);
+        paragraph.html()
+    });
+    Some(format!("{}{}", byline.unwrap_or_default(), article.content))
+}
+
+fn letters(text: &str) -> usize {
+    text.chars().filter(|character| !character.is_whitespace()).count()
+}

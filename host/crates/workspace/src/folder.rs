@@ -1,0 +1,142 @@
+//! The workspace on disk. Every access goes through one directory handle, which no link can leave.
+
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use cap_std::ambient_authority;
+use cap_std::fs::Dir;
+use cap_tempfile::TempFile;
+use sideclaw_protocol::{Problem, ProblemKind, Result};
+
+use crate::path::{WorkspacePath, outside};
+
+const MAX_FILE_MIB: u64 = 32;
+
+pub struct Folder(Dir);
+
+impl Folder {
+    pub fn open(workspace: &Path) -> Result<Self> {
+        Dir::create_ambient_dir_all(workspace, ambient_authority())
+            .and_then(|()| Dir::open_ambient_dir(workspace, ambient_authority()))
+            .map(Self)
+            .map_err(|error| Problem::storage(format_args!("open the workspace {}", workspace.display()), error))
+    }
+
+    pub fn read(&self, path: &WorkspacePath) -> Result<Vec<u8>> {
+        let failed = |error| explain("read", path, error);
+        let metadata = self.0.metadata(path).map_err(failed)?;
+        // Opening a pipe would wait for ever.
+        if !metadata.is_file() {
+            return Err(not_a_file(path));
+        }
+        check_size(path, metadata.len())?;
+        self.0.read(path).map_err(failed)
+    }
+
+    /// A crash leaves the old file or the new one. Links and permissions stay as they were.
+    pub fn write(&self, path: &WorkspacePath, bytes: &[u8]) -> Result<()> {
+        check_size(path, bytes.len() as u64)?;
+        let write = || {
+            let target = match self.0.canonicalize(path) {
+                Err(error) if error.kind() == ErrorKind::NotFound => path.as_ref().to_owned(),
+                other => other?,
+            };
+            let parent = self.make_parent(&target)?;
+            let mut file = TempFile::new(&parent)?;
+            file.write_all(bytes)?;
+            if let Ok(old) = self.0.metadata(&target) {
+                if old.is_dir() {
+                    return Err(ErrorKind::IsADirectory.into());
+                }
+                file.as_file().set_permissions(old.permissions())?;
+            }
+            file.as_file().sync_all()?;
+            file.replace(target.file_name().unwrap_or_default())
+        };
+        write().map_err(|error| explain("write", path, error))
+    }
+
+    /// One line for each entry, sorted by name.
+    pub fn list(&self, path: &WorkspacePath) -> Result<Vec<String>> {
+        let describe = |entry: io::Result<cap_std::fs::DirEntry>| {
+            let entry = entry?;
+            let name = entry.file_name().to_string_lossy().into_owned();
+            Ok(match entry.metadata() {
+                Ok(metadata) if metadata.is_dir() => format!("{name}/"),
+                Ok(metadata) if metadata.is_file() => format!("{name} ({} bytes)", metadata.len()),
+                _ => name,
+            })
+        };
+        let lines: io::Result<Vec<_>> = self.0.read_dir(path).and_then(|entries| entries.map(describe).collect());
+        let mut lines = lines.map_err(|error| explain("list", path, error))?;
+        lines.sort_unstable();
+        Ok(lines)
+    }
+
+    pub fn rename(&self, from: &WorkspacePath, to: &WorkspacePath) -> Result<()> {
+        self.0.symlink_metadata(from).map_err(|error| explain("move", from, error))?;
+        if self.0.symlink_metadata(to).is_ok() {
+            return Err(Problem::bad_input(
+                format!("{to} already exists."),
+                "Choose another name, or delete it first.",
+            ));
+        }
+        if to.as_ref().starts_with(from) {
+            return Err(Problem::bad_input(format!("{from} cannot move into itself."), "Choose another place."));
+        }
+        self.make_parent(to.as_ref())
+            .and_then(|_| self.0.rename(from, &self.0, to))
+            .map_err(|error| explain("create", to, error))
+    }
+
+    pub fn delete(&self, path: &WorkspacePath) -> Result<()> {
+        self.0
+            .symlink_metadata(path)
+            .and_then(|metadata| if metadata.is_dir() { self.0.remove_dir(path) } else { self.0.remove_file(path) })
+            .map_err(|error| explain("delete", path, error))
+    }
+
+    fn make_parent(&self, path: &Path) -> io::Result<Dir> {
+        let parent = Path::new(".").join(path.parent().unwrap_or(Path::new("")));
+        match self.0.open_dir(&parent) {
+            Err(error) if error.kind() == ErrorKind::NotFound => self.0.create_dir_all(&parent)?,
+            other => return other,
+        }
+        self.0.open_dir(parent)
+    }
+}
+
+fn check_size(path: &WorkspacePath, bytes: u64) -> Result<()> {
+    if bytes > MAX_FILE_MIB << 20 {
+        return Err(Problem::bad_input(
+            format!("{path} is over the file tools' limit of {MAX_FILE_MIB} MiB."),
+            "Split it into smaller files.",
+        ));
+    }
+    Ok(())
+}
+
+fn not_a_file(path: &WorkspacePath) -> Problem {
+    Problem::bad_input(format!("{path} is not a file."), "If it is a folder, see its files with file_list.")
+}
+
+fn explain(verb: &str, path: &WorkspacePath, error: io::Error) -> Problem {
+    match error.kind() {
+        // cap-std's own refusal is the one that does not come from the OS.
+        ErrorKind::PermissionDenied if error.raw_os_error().is_none() => outside(path),
+        ErrorKind::NotFound => {
+            Problem::new(ProblemKind::NotFound, format!("{path} does not exist."), "See what does with file_list.")
+        }
+        ErrorKind::IsADirectory => not_a_file(path),
+        ErrorKind::NotADirectory => {
+            Problem::bad_input(format!("{path} treats a file as a folder."), "Check the path with file_list.")
+        }
+        ErrorKind::DirectoryNotEmpty => {
+            Problem::bad_input(format!("The folder {path} is not empty."), "Delete or move its files first.")
+        }
+        ErrorKind::InvalidFilename => {
+            Problem::bad_input(format!("{path} is not a valid name on this system."), "Use a shorter, plainer one.")
+        }
+        _ => Problem::storage(format_args!("{verb} {path}"), error),
+    }
+}
