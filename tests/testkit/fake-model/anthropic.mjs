@@ -53,7 +53,6 @@ function prefixDigests({ system, tools, messages }) {
 
 export function anthropic() {
   let callCount = 0;
-  const thoughtCalls = new Set();
 
   return {
     path: 'messages',
@@ -94,9 +93,6 @@ export function anthropic() {
       }
       demandPairedCalls(turns);
       demandSignatures(body, turns);
-      const latest = turns.at(-2)?.blocks ?? [];
-      const thought = latest.some(block => thoughtCalls.has(block.id));
-      demand(!thought || latest[0].type === 'thinking', 'Expected `thinking` at the start of the last assistant turn.');
 
       const blocks = turns.flatMap(turn => turn.blocks).flatMap(block => [block, ...blocksOf(block.content)]);
       const breakpoints = [...(body.tools ?? []), ...system, ...blocks].filter(block => block.cache_control);
@@ -123,7 +119,6 @@ export function anthropic() {
       const textDeltas = fragments(text).map(text => ({ type: 'text_delta', text }));
       const callBlock = call => {
         const id = `toolu_fake${callCount++}`;
-        if (reasoning !== undefined) thoughtCalls.add(id);
         const parts = ['', ...(call.args === undefined ? [] : fragments(argumentText(call)))];
         const deltas = parts.map(partial_json => ({ type: 'input_json_delta', partial_json }));
         return block({ type: 'tool_use', id, name: call.name, input: {} }, deltas);

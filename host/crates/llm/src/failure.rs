@@ -25,6 +25,7 @@ const CONTEXT_FULL: &[&str] = &[
 ];
 const WRONG_KEY: &[&str] = &["api key not valid", "valid api key", "incorrect api key"];
 const UNKNOWN_MODEL: &[&str] = &["not_found", "not found", "not exist", "not a valid model", "invalid model"];
+const IMAGES_REFUSED: &[&str] = &["image", "multimodal", "content must be a string"];
 const STALE_REASONING: &[&str] = &["bound to a different conversation", "invalid `signature`"];
 
 #[derive(Clone, Debug, PartialEq)]
@@ -48,6 +49,8 @@ pub enum Fault {
     ContextFull,
     /// Signed reasoning in the history is no longer accepted.
     StaleReasoning,
+    /// The model reads only text, or not one of these images.
+    ImagesRefused,
     RateLimited,
     /// The server's own trouble, which may pass.
     Passing,
@@ -99,7 +102,7 @@ impl Failure {
     pub fn explain(&self, subject: &Subject<'_>) -> Problem {
         use ProblemKind::{Auth, ContextFull, Provider, Unreachable};
         let Subject { name, base_url, model, key } = *subject;
-        let retry = || match self.retry_after {
+        let retry = || match self.retry_after.filter(|wait| wait.as_secs() > 1) {
             Some(wait) => format!("Try again in {} seconds, or choose another provider.", wait.as_secs_f64().ceil()),
             None => "Try again in a moment, or choose another provider.".to_owned(),
         };
@@ -146,7 +149,7 @@ impl Failure {
                 format!("says that this chat is too long for {model}"),
                 "Start a new chat, or choose a model with a larger context.".to_owned(),
             ),
-            Fault::Rejected | Fault::StaleReasoning => (
+            Fault::Rejected | Fault::StaleReasoning | Fault::ImagesRefused => (
                 Provider,
                 "rejected the request".to_owned(),
                 "Check the provider's settings, or try a new chat or another model.".to_owned(),
@@ -186,6 +189,8 @@ fn classify(status: Option<u16>, words: &str) -> Fault {
         Some(413) => Fault::ContextFull,
         _ if says(CONTEXT_FULL) => Fault::ContextFull,
         Some(403) => Fault::Forbidden,
+        // llama-server reports this as its own fault.
+        Some(500) if says(&["image input is not supported"]) => Fault::ImagesRefused,
         Some(408 | 409 | 500..) => Fault::Passing,
         _ if says(WRONG_KEY) => Fault::WrongKey,
         _ if says(STALE_REASONING) => Fault::StaleReasoning,
@@ -193,6 +198,7 @@ fn classify(status: Option<u16>, words: &str) -> Fault {
         _ if says(&["tool_use_failed"]) => Fault::Passing,
         // A wrong path to the list of models is no unknown model.
         _ if words.replace("/models", "").contains("model") && says(UNKNOWN_MODEL) => Fault::UnknownModel,
+        _ if says(IMAGES_REFUSED) => Fault::ImagesRefused,
         Some(404) if says(&["no endpoints found"]) => Fault::Rejected,
         Some(404 | 405) => Fault::WrongAddress,
         // LM Studio answers a wrong path with 200.
@@ -238,7 +244,9 @@ mod tests {
             (Some(404), typed("not_found_error", "model: claude"), Fault::UnknownModel),
             (Some(404), json!({"detail": "Not Found"}), Fault::WrongAddress),
             (Some(404), typed("not_found_error", "Invalid URL (GET /models)"), Fault::WrongAddress),
-            (Some(404), said("No endpoints found that support image input"), Fault::Rejected),
+            (Some(404), said("No endpoints found that support image input"), Fault::ImagesRefused),
+            (Some(400), said("messages[3].content must be a string"), Fault::ImagesRefused),
+            (Some(404), said("No endpoints found that support tool use"), Fault::Rejected),
             (Some(400), json!({"error": {"code": "tool_use_failed", "message": "Failed."}}), Fault::Passing),
             (None, typed("overloaded_error", "Overloaded"), Fault::Passing),
             (None, typed("invalid_request_error", "Bad."), Fault::Rejected),

@@ -4,12 +4,14 @@
 use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::fmt::{self, Display};
+use std::sync::LazyLock;
 
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 use sideclaw_ports::Message;
 use sideclaw_protocol::chat::{Block, ToolCall};
+use sideclaw_protocol::tool::Content;
 
 /// Writes a value's text straight into the JSON output.
 pub struct Written<T>(pub T);
@@ -86,6 +88,20 @@ impl<'a> CallIds<'a> {
 pub fn without_reasoning<'a>(messages: &[Message<'a>]) -> Vec<Message<'a>> {
     let strip = |message: &Message<'a>| match *message {
         Message::Assistant { blocks, .. } => Message::Assistant { blocks, same_epoch: false },
+        _ => message.clone(),
+    };
+    messages.iter().map(strip).collect()
+}
+
+/// The history with a note in place of each result that holds an image.
+pub fn without_images<'a>(messages: &[Message<'a>]) -> Vec<Message<'a>> {
+    static NOTE: LazyLock<[Content; 1]> = LazyLock::new(|| {
+        [Content::text("The result is an image that this model cannot take. Use a tool that gives text.")]
+    });
+    let strip = |message: &Message<'a>| match *message {
+        Message::ToolResult { call_id, tool, content, .. } if content.iter().any(|part| part.as_text().is_none()) => {
+            Message::ToolResult { call_id, tool, content: &*NOTE, is_error: true }
+        }
         _ => message.clone(),
     };
     messages.iter().map(strip).collect()

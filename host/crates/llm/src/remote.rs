@@ -1,5 +1,6 @@
 //! One provider's model: sends its requests, and tries again when that can help.
 
+use std::borrow::Cow;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -38,6 +39,9 @@ pub struct Remote {
     key: Option<SecretString>,
     adapter: &'static dyn Adapter,
     info: ModelInfo,
+    /// What the server has refused. Sending it again would fail every later request of the chat.
+    refuses_reasoning: AtomicBool,
+    refuses_images: AtomicBool,
 }
 
 impl Remote {
@@ -48,7 +52,17 @@ impl Remote {
         let context_tokens = context.unwrap_or(known.context_tokens);
         let info = ModelInfo { id: format!("{name}/{model}"), context_tokens, simple: false };
         let extra_body = extra_body.unwrap_or(known.extra_body);
-        Self { name, base_url, model, extra_body, key, adapter: adapter_for(api), info }
+        Self {
+            name,
+            base_url,
+            model,
+            extra_body,
+            key,
+            adapter: adapter_for(api),
+            info,
+            refuses_reasoning: false.into(),
+            refuses_images: false.into(),
+        }
     }
 
     pub async fn model_ids(&self) -> Result<Vec<String>> {
@@ -96,7 +110,33 @@ impl Remote {
     }
 
     fn encode(&self, request: ModelRequest<'_>) -> Result<Bytes> {
+        let mut messages = Cow::from(request.messages);
+        if self.refuses_reasoning.load(Ordering::Relaxed) {
+            messages = history::without_reasoning(&messages).into();
+        }
+        if self.refuses_images.load(Ordering::Relaxed) {
+            messages = history::without_images(&messages).into();
+        }
+        let request = ModelRequest { messages: &messages, ..request };
         self.adapter.encode(&self.model, &self.extra_body, request).map(Bytes::from).map_err(Problem::internal)
+    }
+
+    /// Notes what the server refused, and tells whether leaving that out changes the request.
+    fn leave_out(&self, fault: Fault, request: ModelRequest<'_>, on_event: OnModelEvent<'_>) -> bool {
+        match fault {
+            Fault::StaleReasoning => !self.refuses_reasoning.swap(true, Ordering::Relaxed),
+            Fault::ImagesRefused if history::without_images(request.messages) != request.messages => {
+                let is_news = !self.refuses_images.swap(true, Ordering::Relaxed);
+                if is_news {
+                    on_event(ModelEvent::Info(format!(
+                        "{} refused this chat's images, so it answers without them.",
+                        self.model
+                    )));
+                }
+                is_news
+            }
+            _ => false,
+        }
     }
 
     async fn attempt(&self, request: RequestBuilder, on_event: OnModelEvent<'_>) -> Result<AssistantMessage, Failure> {
@@ -144,9 +184,8 @@ impl Model for Remote {
                 return Err(self.explain(&failure));
             }
             attempt += 1;
-            if failure.fault == Fault::StaleReasoning {
-                body =
-                    self.encode(ModelRequest { messages: &history::without_reasoning(request.messages), ..request })?;
+            if self.leave_out(failure.fault, request, on_event) {
+                body = self.encode(request)?;
             } else if failure.may_pass() && wait <= MAX_RETRY_AFTER {
                 let (done, total) = (attempt.into(), ATTEMPTS.into());
                 on_event(ModelEvent::Progress(Progress {

@@ -180,11 +180,11 @@ fn assistant_turn<'a>(blocks: &'a [Block], same_epoch: bool, ids: &mut CallIds<'
 /// The opaque data is OpenRouter's list of details, or the name of the field that held the text.
 fn reasoning(block: &Block) -> Option<Reasoning<'_>> {
     let Block::Reasoning { text, opaque: Some(opaque) } = block else { return None };
-    Some(match opaque.as_str() {
-        Some("reasoning") => Reasoning::Plain(text),
-        Some(_) => Reasoning::Content(text),
-        None => Reasoning::Details(opaque),
-    })
+    match opaque.as_str() {
+        Some("reasoning") => Some(Reasoning::Plain(text)),
+        Some(_) => Some(Reasoning::Content(text)),
+        None => opaque.is_array().then_some(Reasoning::Details(opaque)),
+    }
 }
 
 fn texts(blocks: &[Block]) -> impl Iterator<Item = &str> {
