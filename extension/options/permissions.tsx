@@ -71,7 +71,11 @@ export function StepLimit({ settings }: { settings: Settings }): VNode {
       <div class="card item">
         <label>
           <strong class="stack">{t('stepsPerMessage')}</strong>
+          <span class="hint" role="status">
+            {Number(typed) === settings.step_limit && t('saved')}
+          </span>
           <input
+            aria-label={t('stepsPerMessage')}
             type="number"
             required
             min={1}
@@ -81,9 +85,6 @@ export function StepLimit({ settings }: { settings: Settings }): VNode {
             onChange={save}
           />
         </label>
-        <span class="hint" role="status">
-          {Number(typed) === settings.step_limit && t('saved')}
-        </span>
       </div>
     </Section>
   );

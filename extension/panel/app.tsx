@@ -1,6 +1,6 @@
 // Lays out the panel and picks its screen.
 import type { VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import { IconButton } from '../ui/buttons';
 import { connection } from '../ui/host';
 import { HostScreen, hostIsAway } from '../ui/host-screen';
@@ -18,7 +18,7 @@ import './panel.css';
 
 export function App(): VNode {
   const [inHistory, setInHistory] = useState(false);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const onKey = (event: KeyboardEvent): void => {
       if (event.key !== 'Escape' || event.isComposing || event.defaultPrevented) return;
       if (document.querySelector('dialog[open]')) return;
@@ -52,7 +52,7 @@ export function App(): VNode {
         {inHistory && <IconButton icon="back" label={t('back')} onClick={() => setInHistory(false)} />}
         <h1>{inHistory ? t('history') : name ? titleOf(name) : t(firstRun ? 'extensionName' : 'newChat')}</h1>
         <IconButton icon="plus" label={t('newChat')} onClick={() => open(null)} />
-        {!inHistory && <IconButton icon="clock" label={t('history')} onClick={() => setInHistory(true)} />}
+        <IconButton icon="clock" label={t('history')} onClick={() => setInHistory(!inHistory)} />
         <IconButton icon="settings" label={t('settings')} onClick={() => chrome.runtime.openOptionsPage()} />
       </header>
       <main>

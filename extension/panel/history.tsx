@@ -1,6 +1,6 @@
 // Every chat, newest first, to open or delete.
 import type { VNode } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { IconButton } from '../ui/buttons';
 import { Confirm } from '../ui/confirm';
 import { formatMoment } from '../ui/format';
@@ -19,7 +19,7 @@ export function History({ onOpen }: { onOpen: (name: string) => void }): VNode {
   const [limit, setLimit] = useState(PAGE);
   const [doomed, setDoomed] = useState<string>();
   const list = useRef<HTMLDivElement>(null);
-  useEffect(() => {
+  useLayoutEffect(() => {
     list.current?.focus();
     void readChats();
   }, []);

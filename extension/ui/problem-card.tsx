@@ -30,12 +30,17 @@ export function ProblemCard({ problem, past, children }: Props): VNode | null {
       <Icon name="alert" />
       <div>
         <strong>{t(HEADINGS[problem.kind] ?? 'problemOther')}</strong>
-        <p>{problem.cause}</p>
-        <p class="muted">{problem.nextStep}</p>
+        <p>{withCode(problem.cause)}</p>
+        <p class="muted">{withCode(problem.nextStep)}</p>
         {children && <div class="actions">{children}</div>}
       </div>
     </div>
   );
+}
+
+/** The host puts commands in backticks. Nothing else is markup, since a cause can quote a server. */
+function withCode(text: string): ComponentChildren {
+  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
 }
 
 export function SettingsProblem(): VNode {

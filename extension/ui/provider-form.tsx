@@ -1,6 +1,6 @@
 // Adds or edits a provider. A preset needs only a key; its other fields wait under "More options".
 import type { TargetedEvent, VNode } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Api, Preset, Provider, ProviderDraft, ProviderSummary } from '../protocol.gen';
 import { Field } from './field';
 import { formatNumber } from './format';
@@ -34,7 +34,7 @@ function Form({ saved, onClose, presets }: Props & { presets: Preset[] }): VNode
   const [outcome, setOutcome] = useState('');
   const action = useAction();
   const form = useRef<HTMLFormElement>(null);
-  useEffect(() => form.current?.querySelector<HTMLElement>('select, input')?.focus(), []);
+  useLayoutEffect(() => form.current?.querySelector<HTMLElement>('select, input')?.focus(), []);
 
   const { provider } = draft;
   const edit = (change: Partial<ProviderDraft>): void => {
@@ -160,18 +160,22 @@ function Form({ saved, onClose, presets }: Props & { presets: Preset[] }): VNode
         )}
       </Field>
       {models.length > 0 && (
-        <select
-          aria-label={t('modelsChoose')}
-          value={models.includes(provider.model) ? provider.model : ''}
-          onChange={event => editProvider({ model: event.currentTarget.value })}
-        >
-          <option value="" disabled>
-            {t('modelsChoose')}
-          </option>
-          {models.map(model => (
-            <option key={model}>{model}</option>
-          ))}
-        </select>
+        <Field label={t('modelsOffered')}>
+          {field => (
+            <select
+              {...field}
+              value={models.includes(provider.model) ? provider.model : ''}
+              onChange={event => editProvider({ model: event.currentTarget.value })}
+            >
+              <option value="" disabled>
+                {t('modelsChoose')}
+              </option>
+              {models.map(model => (
+                <option key={model}>{model}</option>
+              ))}
+            </select>
+          )}
+        </Field>
       )}
       <details class="more">
         <summary>

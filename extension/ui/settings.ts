@@ -37,6 +37,10 @@ export async function changeSettings(change: ChangeSettingsParams): Promise<void
 }
 
 onUp(readSettings);
-onEvent(event => event.type === 'settingsChanged' && void readSettings());
+onEvent(event => {
+  // A run can download the local model, or fall back to another one.
+  const runsEnded = event.type === 'activity' && event.running.length === 0;
+  if (event.type === 'settingsChanged' || runsEnded) void readSettings();
+});
 // The host sends no event for an edit by hand, and the user comes back here after making one.
 addEventListener('focus', readSettings);

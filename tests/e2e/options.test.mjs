@@ -44,7 +44,7 @@ test('a custom provider fetches its models, is tested, and becomes the default',
   await page.getByRole('alert').getByText('The key was not accepted').waitFor();
   await field('Key').fill(model.key);
   await button('Fetch models').click();
-  await field('Choose a model').selectOption('fake-model-mini');
+  await field('Models on offer').selectOption('fake-model-mini');
   model.script({ text: 'OK' });
   await button('Test').click();
   await see(/It works\. .*“OK”/);

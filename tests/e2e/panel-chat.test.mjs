@@ -52,7 +52,7 @@ test('a reply has tables and coloured code, and both it and its code can be copi
   expect(await texts('.markdown ol ul li')).toEqual(['with shipping']);
 
   expect(await rig.panel.getByText('Price matters most here.').count()).toBe(0);
-  await rig.panel.getByText('Reasoning').press('Enter');
+  await rig.panel.locator('summary', { hasText: 'Reasoning' }).press('Enter');
   await see('Price matters most here.');
   await checkLook(rig.panel, 'reply');
 });
@@ -180,8 +180,8 @@ test('a refused key shows its cause, leads to the settings, and can be tried aga
   await idle();
   await checkLook(rig.panel, 'problem');
   await button('Open settings').click();
-  const options = await until('the options page', () => rig.context.pages().find(page => page.url() === OPTIONS_URL));
-  await options.close();
+  // The browser opens it in the blank tab.
+  await until('the options page', () => rig.context.pages().find(page => page.url() === OPTIONS_URL));
   await button('Try again').click();
   await see('Now it works.');
   expect(await button('Open settings').count()).toBe(0);

@@ -19,9 +19,12 @@ const configFile = () => path.join(sideclaw.home, 'config.toml');
 beforeAll(async () => {
   sideclaw = new Sideclaw();
   sideclaw.env.HF_HOME = path.join(sideclaw.scratch, 'models');
-  // A model hub that sends the start of any file, and then stalls.
-  const stall = (_, response) => response.write(Buffer.alloc(30e6));
-  sideclaw.env.HF_ENDPOINT = sideclaw.own(await startSite(new Proxy({}, { get: () => stall }))).origin;
+  // A model hub too slow to finish any file.
+  const drip = (_, response) => {
+    const timer = setInterval(() => response.write(Buffer.alloc(100_000)), 20);
+    response.on('close', () => clearInterval(timer));
+  };
+  sideclaw.env.HF_ENDPOINT = sideclaw.own(await startSite(new Proxy({}, { get: () => drip }))).origin;
   model = sideclaw.own(await startFakeModel());
   context = await startBrowser(sideclaw, { host: false });
   panel = await openPanel(context);
@@ -55,7 +58,7 @@ test('the first run offers the local model, with its size', async () => {
 test('the download shows its size and a bar, and can be stopped', async () => {
   await send(panel, 'What is the capital of France?');
   await panel.getByRole('progressbar', { name: /^Downloading / }).waitFor();
-  await see(/^[\d.]+ [kM]B of [\d.]+ [MG]B$/);
+  await see(/^[\d.]+ MB of [\d.]+ [MG]B$/);
   await checkLook(panel, 'download');
   await button('Stop').click();
   await see('Stopped.');

@@ -61,9 +61,15 @@ export function gate() {
 
 /** Reads the clipboard the way a user would: by pasting. */
 export async function pasted(page) {
-  const field = await page.evaluateHandle(() => document.body.appendChild(document.createElement('textarea')));
-  await field.press('ControlOrMeta+V');
-  const text = await field.inputValue();
-  await field.evaluate(element => element.remove());
-  return text;
+  await page.evaluate(() => {
+    window.pasted = new Promise(resolve => {
+      const take = event => {
+        event.preventDefault();
+        resolve(event.clipboardData.getData('text/plain'));
+      };
+      addEventListener('paste', take, { once: true });
+    });
+  });
+  await page.keyboard.press('ControlOrMeta+V');
+  return page.evaluate(() => window.pasted);
 }

@@ -1,6 +1,6 @@
 // Where the user writes: the text box, what goes with the message, and Send or Stop.
 import { createRef, type TargetedInputEvent, type VNode } from 'preact';
-import { useEffect } from 'preact/hooks';
+import { useLayoutEffect } from 'preact/hooks';
 import { IconButton } from '../../ui/buttons';
 import { t } from '../../ui/i18n';
 import { Icon } from '../../ui/icon';
@@ -23,7 +23,7 @@ export function focusComposer(): void {
 
 export function Composer(): VNode {
   const picker = useMentionPicker(box);
-  useEffect(focusComposer, []);
+  useLayoutEffect(focusComposer, []);
 
   const onKeyDown = (event: KeyboardEvent): void => {
     // While an input method composes, Enter and the arrows are its own.

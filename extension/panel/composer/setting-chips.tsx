@@ -57,7 +57,7 @@ export function SiteChip(): VNode | null {
     {
       icon: 'bolt',
       label: t('answerAlways'),
-      hint: t('siteAlwaysHint', grant ?? site),
+      hint: t('siteAlwaysHint'),
       checked: Boolean(grant),
       choose: change({ type: 'alwaysAllow', site: grant ?? site, allowed: true }),
     },

@@ -35,10 +35,10 @@ export async function webTabs(query: chrome.tabs.QueryInfo): Promise<Tab[]> {
   );
 }
 
-/** Spelled as the host's grants are: the port counts only for localhost and IP addresses. */
+/** Spelled as the host's grants are: the port counts only where there is no domain. */
 export function siteOf(address: string): string {
   const { hostname, host, port, protocol } = new URL(address);
-  if (!/^(localhost|[\d.]+|\[.*\])$/.test(hostname)) return hostname.replace(/^www\./, '');
+  if (!/^([^.]+|.*\.localhost|[\d.]+)$/.test(hostname)) return hostname.replace(/^www\./, '');
   return port ? host : `${hostname}:${protocol === 'https:' ? 443 : 80}`;
 }
 
