@@ -56,7 +56,7 @@ function forward(link: HostLink, port: chrome.runtime.Port, request: Request): v
 }
 
 /** Half of a surrogate pair, which a title or a selection can hold, is not valid UTF-8 for the host. */
-function wellFormed(params: unknown): unknown {
+export function wellFormed(params: unknown): unknown {
   return JSON.parse(JSON.stringify(params, (_, value) => (typeof value === 'string' ? value.toWellFormed() : value)));
 }
 

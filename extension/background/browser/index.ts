@@ -1,22 +1,51 @@
 // The primitives that the host calls in this browser.
+import { ProblemError } from '../../problem';
 import type { BrowserMethods, Outcome } from '../../protocol.gen';
+import { wellFormed } from '../pages';
+import { click } from './click';
+import { locate } from './locate';
+import { readPage } from './read';
+import { screenshot } from './screenshot';
+import { activeTab, createTab, getTab, listTabs, navigate } from './tabs';
+import { type } from './type';
 
 type Handlers = {
   [Name in keyof BrowserMethods]: (params: BrowserMethods[Name]['params']) => Promise<BrowserMethods[Name]['output']>;
 };
 
 const handlers: Handlers = {
-  'tabs.list': async () =>
-    (await chrome.tabs.query({})).map(({ id = -1, url = '', title = '', active, windowId }) => ({
-      tabId: id,
-      url,
-      title,
-      active,
-      windowId,
-    })),
+  'tabs.list': listTabs,
+  'tabs.get': ({ tabId }) => getTab(tabId),
+  'tabs.active': activeTab,
+  'tabs.create': createTab,
+  'tabs.navigate': navigate,
+  'page.read': readPage,
+  'page.locate': locate,
+  'page.click': click,
+  'page.type': type,
+  'page.screenshot': screenshot,
 };
 
 /** Never rejects. */
 export async function answerHost(method: string, params: unknown): Promise<Outcome> {
-  return { ok: await handlers[method as keyof Handlers](params as never) };
+  const outcome = await carryOut(method, params).then(
+    (ok): Outcome => ({ ok }),
+    (error): Outcome => ({ error: asProblem(error).problem }),
+  );
+  // JSON escapes a surrogate only when it stands alone, so most answers need no slow second pass.
+  return /\\ud[89a-f]/.test(JSON.stringify(outcome)) ? (wellFormed(outcome) as Outcome) : outcome;
+}
+
+async function carryOut(method: string, params: unknown): Promise<unknown> {
+  if (!Object.hasOwn(handlers, method)) {
+    const nextStep = 'Run the installer again and reload the extension, so that both are of one version.';
+    throw new ProblemError('notFound', `This version of the extension cannot do ${method}.`, nextStep);
+  }
+  return handlers[method as keyof Handlers](params as never);
+}
+
+function asProblem(error: unknown): ProblemError {
+  if (error instanceof ProblemError) return error;
+  const detail = (error instanceof Error ? error.message : String(error)).replace(/\.$/, '');
+  return new ProblemError('page', `The browser refused: ${detail}.`, 'Take a page_snapshot to see where things stand.');
 }

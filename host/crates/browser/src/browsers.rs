@@ -1,50 +1,137 @@
-//! The connected browser profiles.
+//! The browser profiles that are connected, or were a moment ago.
 
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use async_trait::async_trait;
+use futures_util::future::join_all;
 use sideclaw_ports::{AnyTool, Browser, Tabs};
-use sideclaw_protocol::browser::{ListTabsParams, Tab};
+use sideclaw_protocol::browser::{ActiveTabParams, Tab};
 use sideclaw_protocol::message::BrowserHello;
 use sideclaw_protocol::status::BrowserStatus;
+use sideclaw_protocol::{Problem, ProblemKind, Result};
+use tokio::sync::watch;
+use tokio::time::{Instant, timeout, timeout_at};
+
+use crate::memory::Memory;
+use crate::{redact, tools};
+
+/// During a run, an alarm wakes a killed service worker within 30 seconds.
+const RETURN_WAIT: Duration = Duration::from_secs(35);
+const ACTIVE_TAB_WAIT: Duration = Duration::from_secs(2);
 
 pub struct Browsers {
-    connected: Mutex<Vec<(u64, BrowserHello, Arc<dyn Browser>)>>,
+    profiles: watch::Sender<Vec<Entry>>,
+    pub(crate) memory: Mutex<Memory>,
+}
+
+#[derive(Clone)]
+struct Entry {
+    hello: BrowserHello,
+    presence: Presence,
+}
+
+#[derive(Clone)]
+enum Presence {
+    Connected(Connection),
+    Away { until: Instant },
+}
+
+#[derive(Clone)]
+pub(crate) struct Connection {
+    pub id: u64,
+    pub browser: Arc<dyn Browser>,
+}
+
+impl Entry {
+    fn connection(&self) -> Option<&Connection> {
+        match &self.presence {
+            Presence::Connected(connection) => Some(connection),
+            Presence::Away { .. } => None,
+        }
+    }
 }
 
 impl Browsers {
     pub fn new() -> Arc<Self> {
-        Arc::new(Self { connected: Mutex::default() })
+        Arc::new(Self { profiles: watch::Sender::default(), memory: Mutex::default() })
     }
 
     pub fn connect(&self, connection: u64, hello: BrowserHello, browser: Arc<dyn Browser>) {
-        let mut connected = self.connected.lock().unwrap();
-        connected.retain(|(_, other, _)| other.profile != hello.profile);
-        connected.push((connection, hello, browser));
+        self.profiles.send_modify(|entries| {
+            entries.retain(|entry| entry.hello.profile != hello.profile);
+            entries.push(Entry { hello, presence: Presence::Connected(Connection { id: connection, browser }) });
+        });
     }
 
     pub fn disconnect(&self, connection: u64) {
-        self.connected.lock().unwrap().retain(|(id, ..)| *id != connection);
+        self.profiles.send_modify(|entries| {
+            for entry in entries.iter_mut().filter(|entry| entry.connection().is_some_and(|own| own.id == connection)) {
+                entry.presence = Presence::Away { until: Instant::now() + RETURN_WAIT };
+            }
+        });
     }
 
     pub fn status(&self) -> Vec<BrowserStatus> {
-        let hellos = self.connected.lock().unwrap().iter().map(|(_, hello, _)| hello.clone()).collect::<Vec<_>>();
-        hellos
-            .into_iter()
-            .map(|BrowserHello { profile, label, version }| BrowserStatus { profile, label, version })
-            .collect()
+        let status = |(BrowserHello { profile, label, version }, _)| BrowserStatus { profile, label, version };
+        self.connected().into_iter().map(status).collect()
     }
 
     pub fn tools(self: &Arc<Self>) -> Vec<Arc<dyn AnyTool>> {
-        Vec::new()
+        tools::all(self)
+    }
+
+    /// The profile to use when a call names none and has none in focus.
+    pub(crate) fn only_profile(&self) -> Result<String> {
+        match self.connected().as_slice() {
+            [(hello, _)] => Ok(hello.profile.clone()),
+            [] => Err(self.no_browser("No browser is connected.")),
+            _ => Err(Problem::bad_input("Several browser profiles are connected.", self.choices())),
+        }
+    }
+
+    /// Waits for a profile that has only just left, since its service worker may be restarting.
+    pub(crate) async fn connection(&self, profile: &str) -> Result<Connection> {
+        let mut changes = self.profiles.subscribe();
+        loop {
+            let entry = changes.borrow_and_update().iter().find(|entry| entry.hello.profile == profile).cloned();
+            match entry.map(|entry| entry.presence) {
+                Some(Presence::Connected(connection)) => return Ok(connection),
+                Some(Presence::Away { until }) if timeout_at(until, changes.changed()).await.is_ok() => {}
+                _ => return Err(self.no_browser(&format!("The browser profile {profile:?} is not connected."))),
+            }
+        }
+    }
+
+    fn connected(&self) -> Vec<(BrowserHello, Connection)> {
+        let entries = self.profiles.borrow();
+        entries.iter().filter_map(|entry| Some((entry.hello.clone(), entry.connection()?.clone()))).collect()
+    }
+
+    fn no_browser(&self, cause: &str) -> Problem {
+        let next_step = if self.connected().is_empty() {
+            "Start a browser that has the Sideclaw extension, or run `sideclaw open`.".to_owned()
+        } else {
+            self.choices()
+        };
+        Problem::new(ProblemKind::NoBrowser, cause, next_step)
+    }
+
+    fn choices(&self) -> String {
+        let names: Vec<_> = self.status().iter().map(|one| format!("{:?} ({})", one.profile, one.label)).collect();
+        format!("Set `profile` to one of: {}.", names.join(", "))
     }
 }
 
 #[async_trait]
 impl Tabs for Browsers {
     async fn active_tab(&self) -> Option<(String, Tab)> {
-        let (_, hello, browser) = self.connected.lock().unwrap().last()?.clone();
-        let tabs = browser.call(&ListTabsParams {}).await.ok()?;
-        Some((hello.profile, tabs.into_iter().find(|tab| tab.active)?))
+        let answers = self.connected().into_iter().map(|(hello, connection)| async move {
+            let active = timeout(ACTIVE_TAB_WAIT, connection.browser.call(&ActiveTabParams {})).await.ok()?.ok()??;
+            Some((hello.profile, active))
+        });
+        let answers = join_all(answers).await.into_iter().flatten();
+        let (profile, active) = answers.max_by_key(|(_, active)| (active.window_focused, active.used_at))?;
+        Some((profile, Tab { url: redact::address(&active.tab.url), ..active.tab }))
     }
 }

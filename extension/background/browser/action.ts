@@ -1,0 +1,118 @@
+// What every action shares: a way to send input, and an account of what followed.
+import type { ClickResult } from '../../page/changes';
+import { ProblemError } from '../../problem';
+import type { Attempt, Changes, Landing, Target } from '../../protocol.gen';
+import { attach, openDialog, type Session } from './debugger';
+import { Frame } from './frames';
+import { type Input, syntheticInput, trustedInput } from './input';
+import { getTab } from './tabs';
+import { LATE, within } from './time';
+import { type Watch, watching } from './watch';
+
+const INPUT_MS = 10_000;
+const LOAD_MS = 10_000;
+/** From the page asking for a navigation to the browser reporting it. */
+const INTENT_MS = 1000;
+/** Where the debugger cannot say that the page asked for one. */
+const BLIND_MS = 150;
+
+export function act(tabId: number, target: Target, perform: (action: Action) => Promise<Attempt>): Promise<Attempt> {
+  return watching(async watch => {
+    const frame = new Frame(tabId, target.documentId);
+    const { frameId } = await frame.details();
+    return perform(new Action(frame, frameId, await attach(tabId), watch));
+  });
+}
+
+export class Action {
+  readonly frame: Frame;
+  readonly input: Input;
+  readonly #frameIds: number[];
+  readonly #session: Session | undefined;
+  readonly #watch: Watch;
+
+  constructor(frame: Frame, frameId: number, session: Session | undefined, watch: Watch) {
+    this.frame = frame;
+    this.input = session ? trustedInput(session) : syntheticInput(frame);
+    this.#frameIds = frameId ? [0, frameId] : [0];
+    this.#session = session;
+    this.#watch = watch;
+  }
+
+  get inTopFrame(): boolean {
+    return this.#frameIds.length === 1;
+  }
+
+  /** A password manager's frame, which often appears on focus, throws the debugger out. */
+  get debuggerLost(): boolean {
+    return this.#session?.ended === 'target_closed';
+  }
+
+  /** The document is leaving, closed or behind a dialog, so it may never answer again. */
+  get interrupted(): boolean {
+    return this.#saw('dialog', 'closed') || this.#navigatingFrame() !== undefined;
+  }
+
+  /** Undefined if the step was interrupted. */
+  async step<Value>(work: Promise<Value>): Promise<Value | undefined> {
+    const interruption = (): Promise<void> => this.#watch.when(() => this.interrupted);
+    const tolerant = work.catch(async error => {
+      // The news of a navigation can arrive just after the failure that it caused.
+      if ((await within(BLIND_MS, interruption())) === LATE && !this.debuggerLost) throw error;
+    });
+    const value = await within(INPUT_MS, Promise.race([tolerant, interruption()]));
+    if (value !== LATE) return value ?? undefined;
+    const cause = 'The page stopped answering, so the action may or may not have happened.';
+    throw new ProblemError('page', cause, 'Take a page_snapshot before trying again.');
+  }
+
+  /** `settleMs` gives the page time to show suggestions. */
+  async finish(settleMs = 0): Promise<{ click: ClickResult | undefined; changes: Changes }> {
+    const { tabId } = this.frame;
+    const followed = (): Promise<void> =>
+      this.#watch.when(() => this.interrupted || this.#saw('newTab', 'sameDocument'));
+    const patience = Math.max(settleMs, this.#session && this.inTopFrame ? 0 : BLIND_MS);
+    if (patience) await within(patience, followed());
+    const inPage = this.interrupted ? undefined : await this.step(this.frame.call('changes'));
+    if (this.#saw('intent')) await within(INTENT_MS, followed());
+    const landing = await this.#landing();
+    const opened = this.#watch.in(tabId).flatMap(happening => (happening.type === 'newTab' ? happening.newTabId : []));
+    const newTabs = await Promise.all(
+      opened.map(id =>
+        this.#arrival(id, 0).then(
+          ({ tab }) => [tab],
+          () => [],
+        ),
+      ),
+    );
+    const changes = {
+      synthetic: !this.#session,
+      landing,
+      newTabs: newTabs.flat(),
+      dialog: openDialog(tabId),
+      value: null,
+      page: landing ? null : (inPage?.page ?? null),
+    };
+    return { click: inPage?.click, changes };
+  }
+
+  async #landing(): Promise<Landing | null> {
+    const frameId = this.#navigatingFrame();
+    if (frameId === undefined || this.#saw('closed')) return null;
+    const landing = await this.#arrival(this.frame.tabId, frameId);
+    return frameId === 0 ? landing : null;
+  }
+
+  async #arrival(tabId: number, frameId: number): Promise<Landing> {
+    const state = await this.#watch.load(tabId, frameId, 'parsed', LOAD_MS);
+    return { tab: await getTab(tabId), state };
+  }
+
+  #navigatingFrame(): number | undefined {
+    return this.#frameIds.find(frameId => this.#watch.state(this.frame.tabId, frameId) !== undefined);
+  }
+
+  #saw(...types: string[]): boolean {
+    return this.#watch.in(this.frame.tabId).some(({ type }) => types.includes(type));
+  }
+}

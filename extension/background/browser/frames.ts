@@ -1,0 +1,130 @@
+// Calls the page script in a frame, injecting it first where needed, and explains why that can fail.
+import type { PageMethods } from '../../page';
+import type { Place } from '../../page/frames';
+import { ProblemError } from '../../problem';
+import type { Outcome } from '../../protocol.gen';
+import { openDialog } from './debugger';
+import { getTab } from './tabs';
+import { LATE, within } from './time';
+
+const ANSWER_MS = 8000;
+/** One stuck advertisement must not hold up the page around it. */
+const CHILD_ANSWER_MS = 1500;
+const MAX_FRAMES = 200;
+
+type Answer<Method extends keyof PageMethods> = Awaited<ReturnType<PageMethods[Method]>>;
+
+export class Frame {
+  readonly tabId: number;
+  /** Without one, this is the top frame, and the first call binds it to the document there. */
+  documentId: string | undefined;
+
+  constructor(tabId: number, documentId?: string) {
+    this.tabId = tabId;
+    this.documentId = documentId;
+  }
+
+  async call<Method extends keyof PageMethods>(
+    method: Method,
+    ...params: Parameters<PageMethods[Method]>
+  ): Promise<Answer<Method>> {
+    const dialog = openDialog(this.tabId);
+    if (dialog) {
+      const cause = `The page is held up by its ${dialog.kind} dialog: ${JSON.stringify(dialog.message)}.`;
+      throw new ProblemError('page', cause, 'Ask the user to answer it, or leave the page with page_navigate.');
+    }
+    const json = await within(ANSWER_MS, this.#ask(method, JSON.stringify(params))).catch(async error => {
+      throw await this.#explain(error);
+    });
+    if (json === LATE) {
+      const cause = 'The page does not answer: a JavaScript dialog may be open, or the page is busy or asleep.';
+      throw new ProblemError('page', cause, 'Ask the user to look at the tab, or load it again with page_navigate.');
+    }
+    const outcome: Outcome = JSON.parse(json);
+    if ('error' in outcome) throw new ProblemError(outcome.error.kind, outcome.error.cause, outcome.error.nextStep);
+    return (outcome as { ok: Answer<Method> }).ok;
+  }
+
+  /** Fails if the document has been replaced, or only lives on in the back-forward cache. */
+  async details(): Promise<{ frameId: number; parent: Frame | undefined }> {
+    const frames = await allFrames(this.tabId);
+    const own = frames.find(({ documentId }) => documentId === this.documentId);
+    if (!own) {
+      await getTab(this.tabId);
+      throw replaced();
+    }
+    return {
+      frameId: own.frameId,
+      parent: own.parentDocumentId ? new Frame(this.tabId, own.parentDocumentId) : undefined,
+    };
+  }
+
+  /** The frames directly inside this one that can be scripted. */
+  async children(): Promise<{ frame: Frame; place: Place }[]> {
+    const inside = (await allFrames(this.tabId)).filter(({ parentDocumentId }) => parentDocumentId === this.documentId);
+    const placed = inside.slice(0, MAX_FRAMES).map(async ({ documentId }) => {
+      const frame = new Frame(this.tabId, documentId);
+      const place = await ifAnswered(frame.call('ownPlace'));
+      return place ? [{ frame, place }] : [];
+    });
+    return (await Promise.all(placed)).flat();
+  }
+
+  async #ask(method: keyof PageMethods, params: string): Promise<string> {
+    const where = () => ({
+      target: this.documentId ? { tabId: this.tabId, documentIds: [this.documentId] } : { tabId: this.tabId },
+      injectImmediately: true,
+    });
+    const run = async (): Promise<string | null | undefined> => {
+      const [answer] = await chrome.scripting.executeScript({
+        ...where(),
+        args: [method, params],
+        func: (method: keyof PageMethods, params: string) =>
+          typeof globalThis.sideclawPage === 'function' ? globalThis.sideclawPage(method, params) : '',
+      });
+      this.documentId ??= answer?.documentId;
+      return answer?.result;
+    };
+    let json = await run();
+    if (json === '') {
+      await chrome.scripting.executeScript({ ...where(), files: ['page.js'] });
+      json = await run();
+    }
+    if (!json) throw replaced();
+    return json;
+  }
+
+  async #explain(error: Error): Promise<Error> {
+    const { url } = await getTab(this.tabId);
+    if (/showing error page/.test(error.message)) {
+      return new ProblemError('page', 'The tab shows an error: its page did not load.', 'Try page_navigate again.');
+    }
+    if (/No document with id|No frame with id|was removed/i.test(error.message)) return replaced();
+    if (!/Cannot access|cannot be scripted|not be scripted/i.test(error.message)) return error;
+    return new ProblemError(
+      'restrictedPage',
+      `The browser does not let extensions read or act on ${url.replace(/[?#].*/s, '').slice(0, 200)}.`,
+      'Go to a website with page_navigate, or choose another tab from tabs_list.',
+    );
+  }
+}
+
+export async function childFrames(tabId: number): Promise<Frame[]> {
+  const frames = (await allFrames(tabId)).filter(({ frameId }) => frameId !== 0);
+  return frames.slice(0, MAX_FRAMES).map(({ documentId }) => new Frame(tabId, documentId));
+}
+
+/** For child frames, which can be stuck, gone, or another extension's. */
+export async function ifAnswered<Value>(answer: Promise<Value>): Promise<Value | undefined> {
+  const value = await within(CHILD_ANSWER_MS, answer).catch(() => undefined);
+  return value === LATE ? undefined : value;
+}
+
+async function allFrames(tabId: number): Promise<chrome.webNavigation.GetAllFrameResultDetails[]> {
+  const frames = (await chrome.webNavigation.getAllFrames({ tabId })) ?? [];
+  return frames.filter(({ documentLifecycle }) => documentLifecycle === 'active');
+}
+
+function replaced(): ProblemError {
+  return new ProblemError('page', 'The page has been left or reloaded since it was read.', 'Take a new page_snapshot.');
+}

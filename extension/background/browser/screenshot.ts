@@ -1,0 +1,112 @@
+// Captures a tab's viewport, with secret fields masked.
+import { ProblemError } from '../../problem';
+import type { Rectangle, Screenshot, ScreenshotParams } from '../../protocol.gen';
+import { attach, isAttached } from './debugger';
+import { childFrames, Frame, ifAnswered } from './frames';
+import { getTab } from './tabs';
+import { LATE, within } from './time';
+
+const CAPTURE_MS = 4000;
+
+type Encoding = { format: 'png' | 'jpeg'; quality: number };
+
+export async function screenshot(params: ScreenshotParams): Promise<Screenshot> {
+  const { tabId, clip, maxEdge, maxPixels } = params;
+  const encoding: Encoding = { format: params.png ? 'png' : 'jpeg', quality: params.quality };
+  const top = new Frame(tabId);
+  const [viewport, children] = await Promise.all([top.call('viewport'), childFrames(tabId)]);
+  const area = visiblePart(clip ?? { x: 0, y: 0, ...viewport }, viewport);
+  const masked = await Promise.all([
+    top.call('maskSecrets'),
+    ...children.map(frame => ifAnswered(frame.call('maskSecrets'))),
+  ]);
+  let base64: string;
+  try {
+    base64 = (!isAttached(tabId) && (await captureFront(tabId, encoding))) || (await captureAny(tabId, encoding));
+  } finally {
+    const frames = [top, ...children].filter((_, index) => masked[index]);
+    await Promise.all(frames.map(frame => ifAnswered(frame.call('unmaskSecrets'))));
+  }
+  const { url } = await getTab(tabId);
+
+  const fit = Math.min(maxEdge / Math.max(area.width, area.height), Math.sqrt(maxPixels / (area.width * area.height)));
+  const scale = Math.min(viewport.pixelRatio, fit);
+  const [width, height] = [Math.max(1, Math.floor(area.width * scale)), Math.max(1, Math.floor(area.height * scale))];
+  if (clip || scale !== viewport.pixelRatio || !Number.isInteger(scale)) {
+    base64 = await redraw(base64, area, viewport.pixelRatio, new OffscreenCanvas(width, height), encoding);
+  }
+  return { base64, width, height, area, url };
+}
+
+function visiblePart(clip: Rectangle, viewport: { width: number; height: number }): Rectangle {
+  const [x, y] = [Math.max(clip.x, 0), Math.max(clip.y, 0)];
+  const width = Math.min(clip.x + clip.width, viewport.width) - x;
+  const height = Math.min(clip.y + clip.height, viewport.height) - y;
+  if (width >= 1 && height >= 1) return { x, y, width, height };
+  const cause = `The area to capture lies outside the viewport of ${viewport.width}x${viewport.height}.`;
+  throw new ProblemError('badInput', cause, 'Give a clip inside it, in CSS pixels.');
+}
+
+/** Needs no debugger, but sees only the tab in front, and only twice a second. */
+async function captureFront(tabId: number, encoding: Encoding): Promise<string | undefined> {
+  const { active, windowId } = await getTab(tabId);
+  if (!active) return undefined;
+  let switched = false;
+  const onSwitch = (): void => {
+    switched = true;
+  };
+  chrome.tabs.onActivated.addListener(onSwitch);
+  const image = await within(CAPTURE_MS, chrome.tabs.captureVisibleTab(windowId, encoding)).catch(() => undefined);
+  const stillInFront = (await getTab(tabId).finally(() => chrome.tabs.onActivated.removeListener(onSwitch))).active;
+  return typeof image === 'string' && stillInFront && !switched ? withoutPrefix(image) : undefined;
+}
+
+async function captureAny(tabId: number, encoding: Encoding): Promise<string> {
+  const session = await attach(tabId);
+  if (!session) {
+    const cause = "The debugger cannot attach to this tab; another extension's frame in the page is the usual reason.";
+    throw new ProblemError('page', cause, 'Ask the user to bring the tab to the front, or use page_snapshot.');
+  }
+  // A hidden tab draws only while something is recording it.
+  const hidden = !(await getTab(tabId)).active;
+  if (hidden) await session.send('Page.startScreencast', { format: 'jpeg', quality: 1, maxWidth: 16, maxHeight: 16 });
+  const capture = session.send<{ data: string }>('Page.captureScreenshot', { ...encoding, optimizeForSpeed: true });
+  const image = await within(CAPTURE_MS, capture).finally(() => {
+    if (hidden) session.send('Page.stopScreencast').catch(() => {});
+  });
+  if (image !== LATE) return image.data;
+  const nextStep = 'Ask the user to bring its window to the front, or use page_snapshot.';
+  throw new ProblemError('page', 'The browser is not drawing this tab.', nextStep);
+}
+
+async function redraw(
+  base64: string,
+  area: Rectangle,
+  ratio: number,
+  canvas: OffscreenCanvas,
+  encoding: Encoding,
+): Promise<string> {
+  const type = `image/${encoding.format}`;
+  const image = await createImageBitmap(await (await fetch(`data:${type};base64,${base64}`)).blob());
+  const context = canvas.getContext('2d') as OffscreenCanvasRenderingContext2D;
+  context.imageSmoothingQuality = 'high';
+  context.drawImage(
+    image,
+    area.x * ratio,
+    area.y * ratio,
+    area.width * ratio,
+    area.height * ratio,
+    0,
+    0,
+    canvas.width,
+    canvas.height,
+  );
+  const reader = new FileReader();
+  reader.readAsDataURL(await canvas.convertToBlob({ type, quality: encoding.quality / 100 }));
+  await new Promise(done => reader.addEventListener('loadend', done));
+  return withoutPrefix(reader.result as string);
+}
+
+function withoutPrefix(dataUrl: string): string {
+  return dataUrl.slice(dataUrl.indexOf(',') + 1);
+}

@@ -1,0 +1,120 @@
+// Records what happens in the browser during one call, so that nothing is missed between its steps.
+import type { LoadState } from '../../protocol.gen';
+import { LATE, within } from './time';
+
+export type Happening = { tabId: number } & (
+  | { type: 'load'; frameId: number; state: LoadState }
+  | { type: 'sameDocument'; frameId: number }
+  | { type: 'newTab'; newTabId: number }
+  /** The page has asked for a navigation or a tab, which the browser will soon report. */
+  | { type: 'intent' }
+  | { type: 'dialog' }
+  | { type: 'closed' }
+);
+
+const ABORTED = 'net::ERR_ABORTED';
+/** How long an aborted load is given to turn out to have been replaced by another. */
+const REPLACEMENT_MS = 300;
+
+const watches = new Set<Watch>();
+let listening = false;
+
+export function record(happening: Happening): void {
+  for (const watch of watches) watch.add(happening);
+}
+
+export async function watching<Result>(use: (watch: Watch) => Promise<Result>): Promise<Result> {
+  if (!listening) listen();
+  const watch = new Watch();
+  watches.add(watch);
+  try {
+    return await use(watch);
+  } finally {
+    watches.delete(watch);
+  }
+}
+
+function listen(): void {
+  listening = true;
+  const { webNavigation } = chrome;
+  type Details = { tabId: number; frameId: number };
+  const load =
+    (state: LoadState) =>
+    ({ tabId, frameId }: Details): void =>
+      record({ type: 'load', tabId, frameId, state });
+  const sameDocument = ({ tabId, frameId }: Details): void => record({ type: 'sameDocument', tabId, frameId });
+  webNavigation.onBeforeNavigate.addListener(load('requested'));
+  webNavigation.onCommitted.addListener(load('arriving'));
+  webNavigation.onDOMContentLoaded.addListener(load('parsed'));
+  webNavigation.onCompleted.addListener(load('loaded'));
+  webNavigation.onErrorOccurred.addListener(details => load({ failed: details.error })(details));
+  webNavigation.onReferenceFragmentUpdated.addListener(sameDocument);
+  webNavigation.onHistoryStateUpdated.addListener(sameDocument);
+  webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId }) =>
+    record({ type: 'newTab', tabId: sourceTabId, newTabId: tabId }),
+  );
+  chrome.tabs.onRemoved.addListener(tabId => record({ type: 'closed', tabId }));
+}
+
+export class Watch {
+  readonly #happenings: Happening[] = [];
+  readonly #waiters = new Set<() => void>();
+
+  add(happening: Happening): void {
+    this.#happenings.push(happening);
+    for (const check of this.#waiters) check();
+  }
+
+  in(tabId: number): Happening[] {
+    return this.#happenings.filter(happening => happening.tabId === tabId);
+  }
+
+  /** Stays pending if the condition never holds. */
+  when(condition: () => boolean): Promise<void> {
+    return new Promise(resolve => {
+      const check = (): void => {
+        if (!condition()) return;
+        this.#waiters.delete(check);
+        resolve();
+      };
+      this.#waiters.add(check);
+      check();
+    });
+  }
+
+  /** How far a navigation that began during this watch has come, if there is one. */
+  state(tabId: number, frameId: number): LoadState | undefined {
+    let state: LoadState | undefined;
+    for (const happening of this.in(tabId)) {
+      if (happening.type !== 'load' || happening.frameId !== frameId) continue;
+      const next = happening.state;
+      // The page that is being left can still report its own progress, and so can an error page.
+      const stray =
+        (next === 'parsed' && state !== 'arriving') ||
+        (next === 'loaded' && state !== 'arriving' && state !== 'parsed') ||
+        (typeof next === 'object' && state === undefined);
+      if (!stray) state = next;
+    }
+    return state;
+  }
+
+  /** Waits until a navigation gets as far as `until`, fails, or is held up by a dialog. */
+  async load(tabId: number, frameId: number, until: LoadState, timeoutMs: number): Promise<LoadState> {
+    const deadline = Date.now() + timeoutMs;
+    const jumped = (): boolean =>
+      this.in(tabId).some(happening => happening.type === 'sameDocument' && happening.frameId === frameId);
+    const state = (): LoadState => this.state(tabId, frameId) ?? (jumped() ? 'loaded' : 'requested');
+    const failure = (now = state()): string | undefined => (typeof now === 'object' ? now.failed : undefined);
+    const halted = (): boolean => this.in(tabId).some(({ type }) => type === 'closed' || type === 'dialog');
+    const ended = (): boolean => state() === until || state() === 'loaded' || failure() !== undefined || halted();
+    do await within(deadline - Date.now(), this.when(ended));
+    while (failure() === ABORTED && (await this.#replaced(tabId, () => failure() !== ABORTED, deadline)));
+    return state();
+  }
+
+  async #replaced(tabId: number, movedOn: () => boolean, deadline: number): Promise<boolean> {
+    if ((await within(REPLACEMENT_MS, this.when(movedOn))) !== LATE) return true;
+    const tab = await chrome.tabs.get(tabId).catch(() => undefined);
+    return tab?.pendingUrl !== undefined && Date.now() < deadline;
+  }
+}

@@ -1,0 +1,116 @@
+// Finds the point where a click reaches its target, or what is in the way.
+import type { Obstacle, Target } from '../protocol.gen';
+import { watchAction } from './changes';
+import { describe, isDisabled } from './controls';
+import { contentOrigin, findPlace, isFrame, type Place, placeOf } from './frames';
+import { confirm } from './locate';
+import { closest, elementAt, queryAll } from './tree';
+import { isRendered } from './visibility';
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export type Aim = { point: Point } | { obstacle: Obstacle };
+
+/** Fractions of a box's width and height, the middle first. */
+const SPOTS = [
+  [0.5, 0.5],
+  [0.15, 0.5],
+  [0.85, 0.5],
+  [0.5, 0.15],
+  [0.5, 0.85],
+] as const;
+/** Longer than a frame, so that two equal samples mean that nothing moves. */
+const STILL_MS = 30;
+const OWN_DESTINATION = 'a[href], button, input, select, textarea, iframe';
+
+const samples = new WeakMap<Element, Point & { at: number }>();
+
+/** A successful aim also starts watching for the click. */
+export function aim(target: Target, scrollIntoView: boolean, force: boolean): Aim {
+  const element = confirm(target);
+  if (!isRendered(element)) return { obstacle: 'hidden' };
+  if (!force && isDisabled(element)) return { obstacle: 'disabled' };
+  const accepts = (hit: Element): boolean => force || reaches(hit, element);
+  let found = pointOn(element, accepts);
+  const mustScroll = scrollIntoView && 'obstacle' in found;
+  // A frame cannot tell whether the page around it shows the element.
+  if (scrollIntoView && window !== top) reveal(element, 'nearest');
+  if (mustScroll) {
+    reveal(element, 'center');
+    found = pointOn(element, accepts);
+  }
+  if ('obstacle' in found) return found;
+  // The browser routes a click by the last frame that it drew, so a scroll must be drawn first.
+  const restless = mustScroll || window !== top || isAnimated(element);
+  if (!hasRested(element, found.point, restless && !force)) return { obstacle: 'moving' };
+  watchAction(element, accepts);
+  return found;
+}
+
+/** Carries a point in a child frame out into this document. */
+export function aimThroughFrame(place: Place, inner: Point, force: boolean): Aim {
+  const frames = queryAll('iframe, frame').filter(isFrame);
+  const frame = findPlace(
+    frames.map(element => ({ element, place: placeOf(element) })),
+    place,
+  )?.element;
+  if (!frame || !isRendered(frame)) return { obstacle: 'hidden' };
+  const { x, y, scale } = contentOrigin(frame);
+  const point = { x: x + inner.x * scale, y: y + inner.y * scale };
+  const hit = elementAt(point.x, point.y);
+  if (!hit) return { obstacle: 'outOfView' };
+  if (hit !== frame && !force) return { obstacle: { coveredBy: describe(hit) } };
+  return hasRested(frame, point, true) ? { point } : { obstacle: 'moving' };
+}
+
+export function reveal(element: Element, block: ScrollLogicalPosition): void {
+  element.scrollIntoView({ block, inline: block, behavior: 'instant' });
+}
+
+export function pointOn(element: Element, accepts: (hit: Element) => boolean): Aim {
+  let cover: Element | undefined;
+  // A label is as good as its field, and a link's box can be empty when its content floats.
+  const surfaces = [element, ...((element as HTMLInputElement).labels ?? []), ...[...element.children].slice(0, 3)];
+  for (const box of surfaces.flatMap(surface => [...surface.getClientRects()])) {
+    const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
+    const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
+    if (width < 1 || height < 1) continue;
+    for (const [across, down] of SPOTS) {
+      const point = { x: left + width * across, y: top + height * down };
+      const hit = elementAt(point.x, point.y);
+      if (hit && accepts(hit)) return { point };
+      cover ??= hit ?? undefined;
+    }
+  }
+  return { obstacle: cover ? { coveredBy: describe(cover) } : 'outOfView' };
+}
+
+/** A link or button inside the target would take the click somewhere that nobody permitted. */
+export function reaches(hit: Element, element: Element): boolean {
+  const isTarget = (outer: Element): boolean =>
+    outer === element || (outer instanceof HTMLLabelElement && outer.control === element);
+  const first = closest(hit, outer => isTarget(outer) || outer.matches(OWN_DESTINATION));
+  return first !== null && (isTarget(first) || first === (element as HTMLLabelElement).control);
+}
+
+/** Scripts that animate do so through inline styles, and leave no other trace. */
+function isAnimated(element: Element): boolean {
+  const moves = (outer: Element): boolean =>
+    outer.getAnimations().some(({ playState }) => playState === 'running') ||
+    /(^|[\s;])(transform|translate|left|top):/.test(outer.getAttribute('style') ?? '');
+  return closest(element, moves) !== null;
+}
+
+/** Once an element is in doubt, it must show at the same point twice. */
+function hasRested(element: Element, point: Point, inDoubt: boolean): boolean {
+  const now = performance.now();
+  const last = samples.get(element);
+  const recent = last && now - last.at < 2000 ? last : undefined;
+  if (!recent && !inDoubt) return true;
+  if (recent && Math.hypot(recent.x - point.x, recent.y - point.y) < 0.5) return now - recent.at >= STILL_MS;
+  samples.set(element, { ...point, at: now });
+  return false;
+}

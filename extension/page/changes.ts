@@ -1,0 +1,87 @@
+// Watches one action from inside the page: whether the click landed, and what it changed.
+import type { PageChanges } from '../protocol.gen';
+import { describe, roleOf, statesOf } from './controls';
+import { elementAt, focusedElement } from './tree';
+import { isRendered } from './visibility';
+
+const POPUPS =
+  'dialog[open], [popover], [role=dialog], [role=alertdialog], [role=menu], [role=listbox], [role=alert]:not(:empty)';
+const CLICK_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'contextmenu'] as const;
+/** If the service worker dies in mid-action, the user's own clicks must get through again. */
+const GUARD_MS = 2000;
+
+/** A click that was `stopped` would have hit something else, and the page never saw it. */
+export type ClickResult = 'landed' | 'unseen' | { stopped: string };
+
+interface Watch {
+  element: Element;
+  url: string;
+  states: string;
+  focus: Element | null;
+  popups: Set<Element>;
+  click: ClickResult;
+  guard: AbortController;
+}
+
+let watch: Watch | undefined;
+
+export function watchAction(element: Element, acceptsClickOn?: (hit: Element) => boolean): void {
+  watch?.guard.abort();
+  const current: Watch = {
+    element,
+    url: location.href,
+    states: currentStates(element),
+    focus: focusedElement(),
+    popups: new Set(openPopups()),
+    click: 'unseen',
+    guard: new AbortController(),
+  };
+  watch = current;
+  if (!acceptsClickOn) return;
+  const expiry = performance.now() + GUARD_MS;
+  const guard = (event: MouseEvent): void => {
+    if (current.click === 'unseen' && event.type === 'pointerdown') {
+      const hit = elementAt(event.clientX, event.clientY) ?? document.documentElement;
+      current.click = acceptsClickOn(hit) ? 'landed' : { stopped: describe(hit) };
+    }
+    if (typeof current.click === 'string' || performance.now() > expiry) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  for (const type of CLICK_EVENTS) addEventListener(type, guard, { capture: true, signal: current.guard.signal });
+}
+
+/** Ends the watch. */
+export async function changes(): Promise<{ click: ClickResult; page: PageChanges } | null> {
+  // Lets the page render what the action queued. A timer would be throttled in a background tab.
+  await new Promise(resume => {
+    const channel = new MessageChannel();
+    channel.port1.onmessage = resume;
+    channel.port2.postMessage(null);
+  });
+  if (!watch) return null;
+  const { element, click, ...before } = watch;
+  watch = undefined;
+  before.guard.abort();
+  const states = element.isConnected ? currentStates(element) : before.states;
+  const focus = focusedElement();
+  const focusMoved = focus && focus !== before.focus && focus !== element && focus !== document.body;
+  const popups = openPopups().filter(popup => !before.popups.has(popup));
+  return {
+    click,
+    page: {
+      url: location.href === before.url ? null : location.href,
+      states: states === before.states ? null : states,
+      focus: focusMoved ? describe(focus) : null,
+      popups: popups.slice(0, 5).map(describe),
+    },
+  };
+}
+
+function currentStates(element: Element): string {
+  return statesOf(element, roleOf(element) ?? 'button');
+}
+
+function openPopups(): Element[] {
+  return [...document.querySelectorAll(POPUPS)].filter(isRendered);
+}

@@ -1,0 +1,111 @@
+// Finds the element that an action is meant for, and says where using it would lead.
+import { ProblemError } from '../problem';
+import type { Locator, Target } from '../protocol.gen';
+import { roleOf } from './controls';
+import { documentUrl, isFrame, type Place, placeOf } from './frames';
+import { identityOf, idOf } from './ids';
+import { nameOf } from './names';
+import { closest, focusedElement, queryAll } from './tree';
+import { isRendered } from './visibility';
+
+type LocalTarget = Omit<Target, 'documentId'>;
+
+/** `within` sends the search on into a frame. */
+export function locate(locator: Locator): { target: LocalTarget } | { within: Place } | null {
+  if (locator === 'focus') {
+    const element = focusedElement();
+    if (!element || (element === document.body && !roleOf(element))) return null;
+    return isFrame(element) ? { within: placeOf(element) } : { target: targetOf(element) };
+  }
+  if ('element' in locator) return { target: targetOf(elementOf(locator.element.element)) };
+  const matches = select(locator.selector);
+  const element = matches.find(isRendered) ?? matches[0];
+  return element ? { target: targetOf(element) } : null;
+}
+
+export function select(selector: string): Element[] {
+  try {
+    return queryAll(selector);
+  } catch {
+    throw new ProblemError(
+      'badInput',
+      'The selector is not valid CSS.',
+      'Correct it, or use a uid from page_snapshot.',
+    );
+  }
+}
+
+/** The element of a target, provided that it still is what was permitted. */
+export function confirm(target: Target): Element {
+  const element = elementOf(target.element);
+  const now = destinationsOf(element);
+  const origin = (url: string | null): string | null => url && new URL(url).origin;
+  const same =
+    now.link === target.link &&
+    origin(now.clickSubmitsTo) === origin(target.clickSubmitsTo) &&
+    origin(now.enterSubmitsTo) === origin(target.enterSubmitsTo);
+  if (!same) throw stale('The control now leads to another address');
+  return element;
+}
+
+function elementOf(id: number): Element {
+  const identity = identityOf(id);
+  if (!identity) throw stale('The control has changed or gone');
+  const element = identity.element.deref();
+  const was = `The ${identity.role} ${JSON.stringify(identity.name.slice(0, 80))}`;
+  if (!element?.isConnected) throw stale(`${was} is no longer on the page`);
+  // A hidden element loses its text. It cannot be acted on until it shows, and is checked then.
+  if (!isRendered(element)) return element;
+  const role = roleOf(element) ?? 'button';
+  const name = nameOf(element, role);
+  if (role !== identity.role || name !== identity.name) {
+    throw stale(`${was} has become ${role} ${JSON.stringify(name.slice(0, 80))}`);
+  }
+  return element;
+}
+
+function stale(cause: string): ProblemError {
+  return new ProblemError('page', `${cause}, so nothing was done.`, 'Take a new page_snapshot.');
+}
+
+function targetOf(element: Element): LocalTarget {
+  const role = roleOf(element) ?? 'button';
+  const name = nameOf(element, role);
+  return { element: idOf(element, role, name), role, name, frameUrl: documentUrl(), ...destinationsOf(element) };
+}
+
+function destinationsOf(element: Element): Pick<Target, 'link' | 'clickSubmitsTo' | 'enterSubmitsTo'> {
+  const anchor = closest(element, outer => outer.matches('a[href], area[href]'));
+  const pressed = closest(element, outer => outer.matches('button, input, label'));
+  const button = pressed instanceof HTMLLabelElement ? pressed.control : pressed;
+  const clickSubmitsTo = isSubmitter(button) && button.form ? actionOf(button.form, button) : null;
+  const field = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
+  const form = field || element instanceof HTMLSelectElement ? element.form : null;
+  return {
+    link: anchor && absolute(anchor.getAttribute('href') ?? ''),
+    clickSubmitsTo,
+    enterSubmitsTo: clickSubmitsTo ?? (form && actionOf(form, defaultButton(form))),
+  };
+}
+
+function isSubmitter(element: Element | null): element is HTMLButtonElement | HTMLInputElement {
+  const button = element instanceof HTMLButtonElement || element instanceof HTMLInputElement;
+  return button && (element.type === 'submit' || element.type === 'image');
+}
+
+export function defaultButton(form: HTMLFormElement): HTMLElement | undefined {
+  const candidates = (form.getRootNode() as ParentNode).querySelectorAll(
+    'button, input[type=submit], input[type=image]',
+  );
+  return [...candidates].filter(isSubmitter).find(button => button.form === form);
+}
+
+function actionOf(form: HTMLFormElement, submitter: Element | undefined): string | null {
+  // A field named "action" hides the form's property of that name.
+  const action = submitter?.getAttribute('formaction') ?? Element.prototype.getAttribute.call(form, 'action');
+  return action ? absolute(action) : documentUrl();
+}
+
+function absolute(url: string): string | null {
+  return URL.canParse(url, document.baseURI) ? new URL(url, document.baseURI).href : null;
+}

@@ -1,0 +1,130 @@
+// Readies a field for keys, and checks afterwards what it took.
+import { ProblemError } from '../problem';
+import type { Obstacle, TypeParams } from '../protocol.gen';
+import { pointOn, reaches, reveal } from './aim';
+import { watchAction } from './changes';
+import { describe, hasValue, isDisabled, rawValueOf, roleOf, safeValueOf } from './controls';
+import { confirm } from './locate';
+import { tidy } from './names';
+import { focusedElement } from './tree';
+import { isRendered } from './visibility';
+
+/** Keys fill these differently in each locale, so they are set instead. */
+const FORMATS: Record<string, string> = {
+  date: '2030-12-31',
+  time: '23:59',
+  'datetime-local': '2030-12-31T23:59',
+  month: '2030-12',
+  week: '2030-W52',
+  color: '#ff8800',
+  range: '5',
+};
+const INPUT_EVENTS = ['keydown', 'beforeinput', 'input'];
+
+/** `insert` takes text at once, `keys` only key by key, and `set` has its value already. */
+export interface Field {
+  entry: 'insert' | 'keys' | 'set';
+  mustDelete: boolean;
+  suggests: boolean;
+}
+
+let typing: { field: Element; before: string; kept: string; received: boolean; listening: AbortController } | undefined;
+
+export function startTyping(params: TypeParams, line: string): Field | { obstacle: Obstacle } {
+  const field = confirm(params.target) as HTMLElement;
+  const obstacle = params.force ? undefined : obstacleTo(field);
+  if (obstacle) return { obstacle };
+  const role = roleOf(field);
+  // A space or a letter would press it.
+  if (line && role && !hasValue(role)) throw refusal(field, 'takes no text', 'Use page_click on it.');
+  if (line && field.matches('[readonly]'))
+    throw refusal(field, 'is read-only', 'Click it to see if it opens a picker.');
+  const before = rawValueOf(field);
+  if (params.requireEmpty && before.trim())
+    throw refusal(field, 'is not empty', 'Leave out requireEmpty to replace it.');
+  field.focus();
+  const focus = focusedElement();
+  if (focus !== field && !(field.isContentEditable && focus?.contains(field))) return { obstacle: 'unfocusable' };
+
+  watchAction(field);
+  typing?.listening.abort();
+  // Only pressing a key, as to submit what is there, must not wipe the field.
+  const clear = params.clear && !params.modifiers.length && (line !== '' || params.text === '');
+  const current = { field, before, kept: clear ? '' : before, received: false, listening: new AbortController() };
+  typing = current;
+  for (const type of INPUT_EVENTS) {
+    addEventListener(type, () => (current.received = true), { capture: true, signal: current.listening.signal });
+  }
+  const suggests = field.matches('[role=combobox], [aria-autocomplete], [aria-haspopup], .ui-autocomplete-input');
+  if (field instanceof HTMLSelectElement || (field instanceof HTMLInputElement && FORMATS[field.type])) {
+    if (line || clear) setValue(field, line);
+    current.kept = '';
+    return { entry: 'set', mustDelete: false, suggests };
+  }
+  const textual = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement || field.isContentEditable;
+  if (textual) placeCaret(field, clear);
+  const atOnce = textual && (field as HTMLInputElement).maxLength !== 1;
+  return { entry: atOnce ? 'insert' : 'keys', mustDelete: textual && clear && before !== '' && !line, suggests };
+}
+
+/** `completed` means that the page added a selected suggestion after the text. */
+export function checkTyping(line: string): { received: boolean; completed: boolean; value: string | null } {
+  if (!typing) return { received: false, completed: false, value: null };
+  const { field, before, kept, received, listening } = typing;
+  listening.abort();
+  const [now, wanted] = [rawValueOf(field), kept + line];
+  const { selectionStart, selectionEnd } = field as HTMLInputElement;
+  return {
+    received: received || now !== before,
+    completed: now.length > wanted.length && selectionStart === wanted.length && selectionEnd === now.length,
+    value: tidy(now) === tidy(wanted) || !roleOf(field) ? null : (safeValueOf(field)?.slice(0, 1000) ?? null),
+  };
+}
+
+function obstacleTo(field: HTMLElement): Obstacle | undefined {
+  if (!isRendered(field)) return 'hidden';
+  if (isDisabled(field)) return 'disabled';
+  // Code editors keep their focused field out of sight.
+  if (focusedElement() === field) return undefined;
+  // A placeholder or an icon beside the field often lies over it.
+  const decorates = (hit: Element): boolean =>
+    field.parentElement?.contains(hit) === true && hit.getBoundingClientRect().height < 2 * field.offsetHeight;
+  const accepts = (hit: Element): boolean => reaches(hit, field) || decorates(hit);
+  if ('point' in pointOn(field, accepts)) return undefined;
+  reveal(field, 'center');
+  const found = pointOn(field, accepts);
+  return 'obstacle' in found ? found.obstacle : undefined;
+}
+
+function placeCaret(field: HTMLElement, selectAll: boolean): void {
+  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
+  else getSelection()?.selectAllChildren(field);
+  // Unlike `setSelectionRange`, this works in email and number fields too.
+  if (!selectAll && rawValueOf(field)) getSelection()?.modify('move', 'forward', 'documentboundary');
+}
+
+function setValue(field: HTMLSelectElement | HTMLInputElement, text: string): void {
+  if (field instanceof HTMLSelectElement) {
+    const options = [...field.options].filter(option => !option.matches(':disabled'));
+    const wanted = tidy(text).toLowerCase();
+    const option =
+      options.find(({ label }) => label.toLowerCase() === wanted) ?? options.find(({ value }) => value === text);
+    if (!option) {
+      const labels = options.slice(0, 300).map(({ label }) => JSON.stringify(label));
+      throw refusal(field, 'has no such option', `Type one of: ${labels.join(', ')}.`);
+    }
+    field.selectedIndex = option.index;
+  } else {
+    const before = field.value;
+    field.value = text;
+    if (field.value !== text.toLowerCase() && field.value !== text) {
+      field.value = before;
+      throw refusal(field, 'does not take that value', `Write it like ${FORMATS[field.type]}.`);
+    }
+  }
+  for (const type of ['input', 'change']) field.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+}
+
+function refusal(field: Element, why: string, nextStep: string): ProblemError {
+  return new ProblemError('page', `The ${describe(field)} ${why}, so nothing was typed.`, nextStep);
+}

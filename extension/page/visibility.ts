@@ -1,0 +1,70 @@
+// Tells what a person can see from what is only in the DOM.
+import { parentOf } from './tree';
+
+const TRANSPARENT = /^rgba\(.*, 0\)$/;
+const NOTHING_LEFT = /^(rect\([01]px, [01]px, [01]px, [01]px\)|inset\((50|100)%\))$/;
+
+export function isRendered(element: Element): boolean {
+  return element.checkVisibility({ visibilityProperty: true }) && element.getClientRects().length > 0;
+}
+
+/** Laid out, but see-through, clipped away or pushed off the page, with all that it holds. */
+export function isConcealed(element: Element, style: CSSStyleDeclaration, display: string): boolean {
+  // A fade-in does not advance in a background tab.
+  if (style.opacity === '0') return element.getAnimations().length === 0;
+  const position = style.position;
+  const lifted = position === 'absolute' || position === 'fixed';
+  const clips = display !== 'inline' && display !== 'contents' && style.overflowY !== 'visible';
+  if (!lifted && !clips) return false;
+  if (NOTHING_LEFT.test(style.clip) || NOTHING_LEFT.test(style.clipPath)) return true;
+  const box = element.getBoundingClientRect();
+  if (clips && (box.width <= 1 || box.height <= 1)) return element !== document.body && !holdsEscapee(element, style);
+  const offPage = box.bottom + scrollY < 0 || (box.right + scrollX < 0 && style.direction === 'ltr');
+  return lifted && offPage && !isScrolledAway(element);
+}
+
+/** Dialogs often hang, fixed, in a container of no size. */
+function holdsEscapee(element: Element, style: CSSStyleDeclaration): boolean {
+  return [...element.querySelectorAll('*')].some(inner => {
+    const { position } = getComputedStyle(inner);
+    return (
+      position === 'fixed' || (position === 'absolute' && inner.parentNode === element && style.position === 'static')
+    );
+  });
+}
+
+function isScrolledAway(element: Element): boolean {
+  for (let parent = parentOf(element); parent && parent !== document.scrollingElement; parent = parentOf(parent)) {
+    if (parent.scrollTop || parent.scrollLeft) return true;
+  }
+  return false;
+}
+
+/** Judges an element's own text. It remembers backgrounds, so make one for each walk. */
+export class Legibility {
+  readonly #backdrops = new Map<Element, string | null>();
+  readonly #usualColor = getComputedStyle(document.body ?? document.documentElement).color;
+
+  allows(element: Element, style: CSSStyleDeclaration): boolean {
+    if (style.visibility !== 'visible' || Number.parseFloat(style.fontSize) < 2) return false;
+    const color = style.color;
+    if (color === this.#usualColor) return true;
+    // Gradient headings are transparent text over a background that is clipped to it.
+    if (TRANSPARENT.test(color)) return style.backgroundClip === 'text' || element instanceof SVGElement;
+    return color !== this.#backdrop(element);
+  }
+
+  /** The plain colour behind an element, or null where a picture could lie there. */
+  #backdrop(element: Element | null): string | null {
+    if (!element)
+      return window === top && !matchMedia('(prefers-color-scheme: dark)').matches ? 'rgb(255, 255, 255)' : null;
+    let color = this.#backdrops.get(element);
+    if (color === undefined) {
+      const style = getComputedStyle(element);
+      color = style.position !== 'static' || style.backgroundImage !== 'none' ? null : style.backgroundColor;
+      if (color && TRANSPARENT.test(color)) color = this.#backdrop(parentOf(element));
+      this.#backdrops.set(element, color);
+    }
+    return color;
+  }
+}

@@ -1,0 +1,164 @@
+//! What every tool that acts on a control shares: finding it, declaring where that leads, waiting
+//! until it is ready, and answering for where the tab ended up.
+
+use std::time::Duration;
+
+use sideclaw_ports::{Effect, Gate, ToolOutput};
+use sideclaw_protocol::browser::{Attempt, Changes, GetTabParams, LocateParams, Locator, Obstacle, Target};
+use sideclaw_protocol::{Method, Problem, ProblemKind, Result};
+use tokio::time::{Instant, sleep};
+use url::Url;
+
+use crate::snapshot::{self, View};
+use crate::tab::ChosenTab;
+use crate::{address, redact, report};
+
+const DEFAULT_WAIT: Duration = Duration::from_secs(5);
+/// A cover is more often a banner than a spinner, so unless asked we give up on it sooner.
+const DEFAULT_COVER_WAIT: Duration = Duration::from_secs(2);
+const MAX_WAIT_MS: u64 = 300_000;
+
+/// Checks a `timeoutMs` argument.
+pub fn wait_limit(milliseconds: Option<u64>) -> Result<Option<Duration>> {
+    match milliseconds {
+        Some(too_long) if too_long > MAX_WAIT_MS => Err(Problem::bad_input(
+            format!("A timeoutMs of {too_long} is too long."),
+            format!("Give at most {MAX_WAIT_MS}."),
+        )),
+        _ => Ok(milliseconds.map(Duration::from_millis)),
+    }
+}
+
+/// Pauses that grow, until a limit.
+struct Backoff {
+    start: Instant,
+    pause: Duration,
+}
+
+impl Backoff {
+    fn new() -> Self {
+        Self { start: Instant::now(), pause: Duration::from_millis(35) }
+    }
+
+    /// False, at once, when the time is up.
+    async fn wait(&mut self, limit: Duration) -> bool {
+        let left = limit.saturating_sub(self.start.elapsed());
+        if left.is_zero() {
+            return false;
+        }
+        sleep(self.pause.min(left)).await;
+        self.pause = (self.pause * 3 / 2).min(Duration::from_millis(400));
+        true
+    }
+}
+
+pub fn locator(tab: &ChosenTab, uid: Option<String>, selector: Option<String>) -> Result<Option<Locator>> {
+    // Some models fill every optional string with "".
+    match (uid.filter(|uid| !uid.is_empty()), selector.filter(|selector| !selector.is_empty())) {
+        (Some(_), Some(_)) => Err(Problem::bad_input("Both uid and selector were given.", "Give only one of them.")),
+        (Some(uid), None) => tab.profile.browsers.memory.lock().unwrap().locator(&tab.key(), &uid).map(Some),
+        (None, selector) => Ok(selector.map(Locator::Selector)),
+    }
+}
+
+/// Waits for a selector to match.
+pub async fn locate(tab: &ChosenTab, locator: Locator, limit: Option<Duration>) -> Result<Target> {
+    let params = LocateParams { tab_id: tab.id, locator };
+    let mut backoff = Backoff::new();
+    loop {
+        if let Some(target) = tab.profile.read(&params).await? {
+            return Ok(target);
+        }
+        let cause = match &params.locator {
+            Locator::Selector(_) if backoff.wait(limit.unwrap_or(DEFAULT_WAIT)).await => continue,
+            Locator::Selector(selector) => format!("Nothing matches the selector {selector:?}."),
+            _ => "No field has the focus.".to_owned(),
+        };
+        return Err(Problem::new(ProblemKind::NotFound, cause, "Take a page_snapshot, and give a uid from it."));
+    }
+}
+
+pub fn label(target: &Target) -> String {
+    let name = redact::text(&target.name);
+    if name.is_empty() { target.role.clone() } else { report::split_at_word(&name, 80).0.to_owned() }
+}
+
+/// `submits_to` and `follows` are those of the target's destinations that this action sets off.
+pub fn effects(
+    tab: &ChosenTab,
+    target: &Target,
+    submits_to: Option<&str>,
+    follows: Option<&str>,
+) -> Result<Vec<Effect>> {
+    let mut acted_on = vec![tab.url.clone()];
+    for url in [Some(target.frame_url.as_str()), submits_to].into_iter().flatten().filter_map(address::web) {
+        if !acted_on.iter().any(|known| address::same_origin(known, &url)) {
+            acted_on.push(url);
+        }
+    }
+    // A script link stays on the page. Any other scheme, such as mailto, is for the gate to judge.
+    let leads_away = |url: &&str| !url.starts_with("javascript:");
+    let other_scheme = submits_to.filter(|url| address::web(url).is_none() && *url != target.frame_url);
+    let followed = [follows, other_scheme].into_iter().flatten().filter(leads_away).map(address::reported);
+    acted_on.into_iter().map(|url| Ok(Effect::Act(url))).chain(followed.map(|url| url.map(Effect::Follow))).collect()
+}
+
+/// Tries until the target is ready. A try that was blocked did nothing, so it can be repeated.
+pub async fn attempt<M>(tab: &ChosenTab, target: &Target, params: &M, limit: Option<Duration>) -> Result<Changes>
+where
+    M: Method<Output = Attempt> + Sync,
+{
+    let mut backoff = Backoff::new();
+    loop {
+        let obstacle = match tab.profile.act(params, Duration::ZERO).await? {
+            Attempt::Done(changes) => return Ok(*changes),
+            Attempt::Blocked(obstacle) => obstacle,
+        };
+        let default = if matches!(obstacle, Obstacle::CoveredBy(_)) { DEFAULT_COVER_WAIT } else { DEFAULT_WAIT };
+        if !backoff.wait(limit.unwrap_or(default)).await {
+            return Err(report::obstacle(target, &obstacle));
+        }
+    }
+}
+
+/// A redirect or a script can lead anywhere, and the gate hears of it before the model does.
+pub async fn permit_landing(gate: &dyn Gate, declared: &[Effect], landed: &str) -> Result<()> {
+    let covers = |url: &Url, effect: &Effect| match effect {
+        Effect::Act(known) | Effect::Visit(known) | Effect::Follow(known) => address::same_origin(known, url),
+        _ => false,
+    };
+    match address::web(landed) {
+        Some(url) if !declared.iter().any(|effect| covers(&url, effect)) => gate.permit(&[Effect::Follow(url)]).await,
+        _ => Ok(()),
+    }
+}
+
+/// The result of an action. `done` says what it was.
+pub async fn conclude(
+    tab: &ChosenTab,
+    gate: &dyn Gate,
+    declared: &[Effect],
+    done: String,
+    changes: &Changes,
+    include_snapshot: bool,
+) -> Result<ToolOutput> {
+    for landed in changes.landing.iter().map(|landing| &landing.tab).chain(&changes.new_tabs) {
+        permit_landing(gate, declared, &landed.url).await.map_err(|problem| Problem {
+            cause: format!("{done} That led to another site. {}", problem.cause),
+            ..problem
+        })?;
+    }
+    let mut lines = vec![done];
+    lines.extend(report::changes(changes));
+    if include_snapshot {
+        // The action has happened, so a failure to read must not look like its own.
+        lines.push(snapshot_now(tab, gate).await.unwrap_or_else(|problem| format!("No snapshot: {problem}")));
+    }
+    Ok(ToolOutput::text(lines.join("\n")))
+}
+
+async fn snapshot_now(tab: &ChosenTab, gate: &dyn Gate) -> Result<String> {
+    let now = ChosenTab::new(tab.profile.clone(), tab.profile.read(&GetTabParams { tab_id: tab.id }).await?)?;
+    gate.permit(&[Effect::ReadPage(now.url.clone())]).await?;
+    snapshot::take(&now, View::default(), gate).await
+}

@@ -1,0 +1,91 @@
+//! What the host remembers of each tab: the uids that it gave out, and the last snapshot. It lives
+//! here so that it outlasts the service worker.
+
+use std::collections::HashMap;
+
+use sideclaw_protocol::browser::Locator;
+use sideclaw_protocol::{Problem, ProblemKind, Result};
+
+const MAX_TABS: usize = 32;
+const MAX_UIDS_PER_TAB: usize = 200_000;
+
+/// A profile and a tab id.
+pub type TabKey = (String, i64);
+
+#[derive(Default)]
+pub struct Memory {
+    /// The most recently read comes last.
+    tabs: Vec<(TabKey, Page)>,
+    /// One count for all tabs and pages, so that an old uid can never name a new control.
+    last_uid: u64,
+}
+
+#[derive(Default)]
+struct Page {
+    top_document: String,
+    uids: HashMap<String, HashMap<u64, u64>>,
+    baseline: Option<String>,
+}
+
+/// The memory of one page, while a snapshot of it is written.
+pub struct PageMemory<'a> {
+    page: &'a mut Page,
+    last_uid: &'a mut u64,
+}
+
+impl Memory {
+    pub fn page(&mut self, key: TabKey, top_document: &str) -> PageMemory<'_> {
+        let earlier = self.tabs.iter().position(|(other, _)| *other == key).map(|index| self.tabs.remove(index).1);
+        let usable = |page: &Page| {
+            page.top_document == top_document && page.uids.values().map(HashMap::len).sum::<usize>() < MAX_UIDS_PER_TAB
+        };
+        let fresh = || Page { top_document: top_document.to_owned(), ..Page::default() };
+        if self.tabs.len() == MAX_TABS {
+            self.tabs.remove(0);
+        }
+        let page = &mut self.tabs.push_mut((key, earlier.filter(usable).unwrap_or_else(fresh))).1;
+        PageMemory { page, last_uid: &mut self.last_uid }
+    }
+
+    pub fn locator(&self, key: &TabKey, uid: &str) -> Result<Locator> {
+        let digits = uid.trim().trim_matches(['[', ']']).strip_prefix('e');
+        let number: u64 = digits.and_then(|digits| digits.parse().ok()).ok_or_else(|| {
+            Problem::bad_input(format!("{uid:?} is not a uid."), "Use one from page_snapshot, such as e12.")
+        })?;
+        let found = self.tabs.iter().find_map(|(tab, page)| Some((tab, page.find(number)?)));
+        let (cause, next_step) = match found {
+            Some((tab, locator)) if tab == key => return Ok(locator),
+            Some(((profile, tab), _)) => (
+                format!("e{number} belongs to tab {tab} of profile {profile:?}."),
+                "Pass that tabId, or take a page_snapshot of this tab.",
+            ),
+            None => {
+                (format!("e{number} is not from a snapshot of the page that is open now."), "Take a new page_snapshot.")
+            }
+        };
+        Err(Problem::new(ProblemKind::Page, cause, next_step))
+    }
+}
+
+impl Page {
+    fn find(&self, uid: u64) -> Option<Locator> {
+        self.uids.iter().find_map(|(document, elements)| {
+            let (&element, _) = elements.iter().find(|(_, own)| **own == uid)?;
+            Some(Locator::Element { document_id: document.clone(), element })
+        })
+    }
+}
+
+impl PageMemory<'_> {
+    pub fn uid(&mut self, document: &str, element: u64) -> u64 {
+        let elements = self.page.uids.entry(document.to_owned()).or_default();
+        *elements.entry(element).or_insert_with(|| {
+            *self.last_uid += 1;
+            *self.last_uid
+        })
+    }
+
+    pub fn replace_baseline(&mut self, snapshot: String) -> Option<String> {
+        self.page.baseline.replace(snapshot)
+    }
+}

@@ -1,0 +1,80 @@
+//! Calls into one browser profile, with a time-out, across restarts of its service worker.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use sideclaw_ports::{Focus, ToolContext};
+use sideclaw_protocol::{Method, Problem, ProblemKind, Result};
+use tokio::time::timeout;
+
+use crate::Browsers;
+
+/// Above the extension's own limits, whose errors say more.
+const ANSWER_WAIT: Duration = Duration::from_secs(45);
+const MAX_REPEATS: usize = 2;
+
+#[derive(Clone)]
+pub struct Profile {
+    pub browsers: Arc<Browsers>,
+    pub name: String,
+    focus: Arc<Mutex<Focus>>,
+}
+
+impl Profile {
+    pub fn choose(browsers: &Arc<Browsers>, named: Option<String>, context: &ToolContext) -> Result<Self> {
+        let known = named.or_else(|| context.focus.lock().unwrap().profile.clone());
+        let name = known.map_or_else(|| browsers.only_profile(), Ok)?;
+        Ok(Self { browsers: browsers.clone(), name, focus: context.focus.clone() })
+    }
+
+    /// The caller's tab, unless that is in another profile.
+    pub fn focused_tab(&self) -> Option<i64> {
+        let focus = self.focus.lock().unwrap();
+        focus.tab_id.filter(|_| focus.profile.as_ref().is_none_or(|profile| *profile == self.name))
+    }
+
+    pub fn focus_on(&self, tab_id: i64) {
+        *self.focus.lock().unwrap() = Focus { profile: Some(self.name.clone()), tab_id: Some(tab_id) };
+    }
+
+    /// For a call that changes nothing, and so can be repeated.
+    pub async fn read<M: Method + Sync>(&self, params: &M) -> Result<M::Output> {
+        for _ in 0..=MAX_REPEATS {
+            if let Some(answer) = self.send(params, ANSWER_WAIT).await? {
+                return Ok(answer);
+            }
+        }
+        Err(Problem::new(ProblemKind::NoBrowser, "The browser keeps disconnecting.", "Restart the browser."))
+    }
+
+    /// Never repeated. `patience` is how long the call itself is allowed to wait.
+    pub async fn act<M: Method + Sync>(&self, params: &M, patience: Duration) -> Result<M::Output> {
+        self.send(params, ANSWER_WAIT + patience).await?.ok_or_else(|| {
+            Problem::new(
+                ProblemKind::NoBrowser,
+                "The connection to the browser broke during the action, so it may or may not have happened.",
+                "Check with page_snapshot or tabs_list before trying it again.",
+            )
+        })
+    }
+
+    /// `None` if the connection ended after the call was sent.
+    async fn send<M: Method + Sync>(&self, params: &M, limit: Duration) -> Result<Option<M::Output>> {
+        let connection = self.browsers.connection(&self.name).await?;
+        match timeout(limit, connection.browser.call(params)).await {
+            Ok(Err(problem)) if problem.kind == ProblemKind::NoBrowser => {
+                // The daemon may not have told us yet, and the next call must not take this connection.
+                self.browsers.disconnect(connection.id);
+                Ok(None)
+            }
+            Ok(answer) => answer
+                .map(Some)
+                .map_err(|problem| Problem { cause: crate::redact::text(&problem.cause).into(), ..problem }),
+            Err(_) => Err(Problem::new(
+                ProblemKind::Page,
+                format!("The browser did not answer in {} s; an action may or may not have happened.", limit.as_secs()),
+                "Check with page_snapshot, or ask the user to look at the browser.",
+            )),
+        }
+    }
+}

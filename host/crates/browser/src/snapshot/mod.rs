@@ -1,0 +1,90 @@
+//! Reads a tab and writes what a model sees of it.
+
+mod excerpt;
+mod markup;
+mod outline;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use sideclaw_ports::{Effect, Gate};
+use sideclaw_protocol::browser::{PageDocument, ReadPageParams};
+use sideclaw_protocol::{Problem, ProblemKind, Result};
+
+use crate::tab::ChosenTab;
+use crate::{address, redact, report};
+
+pub const DEFAULT_MAX_BYTES: usize = 80_000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    #[default]
+    A11y,
+    Controls,
+    Text,
+    Dom,
+}
+
+#[derive(Default)]
+pub struct View {
+    pub mode: Mode,
+    pub bounds: bool,
+    pub changes_only: bool,
+    pub selector: Option<String>,
+    pub query: Option<String>,
+    pub offset: usize,
+    pub max_bytes: Option<usize>,
+}
+
+/// The caller has had `ReadPage` of the tab's address permitted.
+pub async fn take(tab: &ChosenTab, view: View, gate: &dyn Gate) -> Result<String> {
+    let is_baseline = view.mode == Mode::A11y && view.selector.is_none();
+    let params =
+        ReadPageParams { tab_id: tab.id, selector: view.selector, bounds: view.bounds, markup: view.mode == Mode::Dom };
+    let mut documents = tab.profile.read(&params).await?;
+    let top = documents.first().ok_or_else(|| Problem::internal("the browser sent no document"))?;
+    let header = report::page(&top.title, &top.url);
+    // A blank page reports the site that opened it, whose content it holds.
+    tab.confirm_origin(&top.url).or_else(|moved| if tab.url.scheme() == "about" { Ok(()) } else { Err(moved) })?;
+    permit_other_origins(tab, &mut documents, gate).await?;
+
+    let (body, baseline) = {
+        let mut memory = tab.profile.browsers.memory.lock().unwrap();
+        let mut page = memory.page(tab.key(), &documents[0].document_id);
+        let mut uid = |document: &str, element| page.uid(document, element);
+        let body = match view.mode {
+            Mode::Dom => markup::write(&documents),
+            mode => outline::write(&documents, mode, &mut uid),
+        };
+        let body = redact::text(&body).into_owned();
+        let baseline = is_baseline.then(|| page.replace_baseline(body.clone())).flatten();
+        (body, baseline)
+    };
+    let body = match baseline {
+        Some(before) if view.changes_only => excerpt::difference(&before, &body),
+        None if view.changes_only => format!("(No earlier snapshot of this page, so here is all of it.)\n{body}"),
+        _ => body,
+    };
+    let body = view.query.map(|query| excerpt::matching(&body, &query)).unwrap_or(body);
+    let mut text =
+        format!("{header}\n{}", excerpt::window(&body, view.offset, view.max_bytes.unwrap_or(DEFAULT_MAX_BYTES)));
+    if documents.iter().any(|document| document.cut) {
+        text += "\n(The page is too large or too deeply nested to read whole. Read a part of it with selector.)";
+    }
+    Ok(text)
+}
+
+/// A frame shows another site with the user's login, so it is a reading of its own. One that is
+/// refused is left out.
+async fn permit_other_origins(tab: &ChosenTab, documents: &mut [PageDocument], gate: &dyn Gate) -> Result<()> {
+    for document in documents {
+        let Some(url) = address::web(&document.url).filter(|url| !address::same_origin(url, &tab.url)) else {
+            continue;
+        };
+        match gate.permit(&[Effect::ReadPage(url)]).await {
+            Err(problem) if problem.kind == ProblemKind::Refused => document.nodes.clear(),
+            other => other?,
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,66 @@
+//! The tab that a call is about, as it was when the call was prepared.
+
+use std::sync::Arc;
+
+use sideclaw_ports::ToolContext;
+use sideclaw_protocol::browser::{ActiveTabParams, GetTabParams, Tab};
+use sideclaw_protocol::{Problem, ProblemKind, Result};
+use url::Url;
+
+use crate::memory::TabKey;
+use crate::profile::Profile;
+use crate::{Browsers, address, redact};
+
+pub struct ChosenTab {
+    pub profile: Profile,
+    pub id: i64,
+    pub url: Url,
+    title: String,
+}
+
+impl ChosenTab {
+    /// The named tab, else the caller's, else the active one. A closed tab is never replaced by another.
+    pub async fn choose(
+        browsers: &Arc<Browsers>,
+        profile: Option<String>,
+        tab_id: Option<i64>,
+        context: &ToolContext,
+    ) -> Result<Self> {
+        let profile = Profile::choose(browsers, profile, context)?;
+        let none = || Problem::new(ProblemKind::NotFound, "The browser has no open tab.", "Open one with tabs_create.");
+        let tab = match tab_id.or_else(|| profile.focused_tab()) {
+            Some(tab_id) => profile.read(&GetTabParams { tab_id }).await?,
+            None => profile.read(&ActiveTabParams {}).await?.ok_or_else(none)?.tab,
+        };
+        Self::new(profile, tab)
+    }
+
+    pub fn new(profile: Profile, tab: Tab) -> Result<Self> {
+        Ok(Self { profile, id: tab.tab_id, url: address::reported(&tab.url)?, title: tab.title })
+    }
+
+    pub fn key(&self) -> TabKey {
+        (self.profile.name.clone(), self.id)
+    }
+
+    pub fn label(&self) -> String {
+        let label = redact::title(&self.title, self.url.as_str());
+        if label.is_empty() { redact::address(self.url.as_str()) } else { label }
+    }
+
+    pub fn take_focus(&self) {
+        self.profile.focus_on(self.id);
+    }
+
+    /// What was permitted for one origin must not be done on another.
+    pub fn confirm_origin(&self, now: &str) -> Result<()> {
+        if address::same_origin(&self.url, &address::reported(now)?) {
+            return Ok(());
+        }
+        Err(Problem::new(
+            ProblemKind::Page,
+            "The tab went to another site after the call was made, so it was not read.",
+            "Call it again to read the page that is there now.",
+        ))
+    }
+}

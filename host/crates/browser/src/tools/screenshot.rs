@@ -1,0 +1,76 @@
+//! `page_screenshot`.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use sideclaw_ports::{Action, Effect, Tool, ToolContext, ToolOutput};
+use sideclaw_protocol::browser::{Rectangle, Screenshot, ScreenshotParams};
+use sideclaw_protocol::tool::Content;
+use sideclaw_protocol::{Problem, Result};
+
+use crate::Browsers;
+use crate::tab::ChosenTab;
+
+pub struct PageScreenshot(pub Arc<Browsers>);
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Args {
+    format: Option<Format>,
+    /// 0 to 100, for jpeg
+    quality: Option<u8>,
+    max_edge: Option<u32>,
+    max_pixels: Option<u32>,
+    /// In CSS pixels of the viewport
+    clip: Option<Clip>,
+    tab_id: Option<i64>,
+    profile: Option<String>,
+}
+
+#[derive(PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Format {
+    Jpeg,
+    Png,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+struct Clip {
+    x: f64,
+    y: f64,
+    width: f64,
+    height: f64,
+}
+
+#[async_trait]
+impl Tool for PageScreenshot {
+    type Args = Args;
+    const NAME: &'static str = "page_screenshot";
+    const DESCRIPTION: &'static str = "Take a picture of what the current tab shows.";
+    const CONCURRENT: bool = false;
+
+    async fn prepare(&self, args: Args, context: &ToolContext) -> Result<Action> {
+        let (quality, max_edge) = (args.quality.unwrap_or(60), args.max_edge.unwrap_or(1568));
+        let max_pixels = args.max_pixels.unwrap_or(1_150_000);
+        if quality > 100 || max_edge == 0 || max_pixels == 0 {
+            let next_step = "Keep quality within 0 to 100, and maxEdge and maxPixels above 0.";
+            return Err(Problem::bad_input("An argument of page_screenshot is out of range.", next_step));
+        }
+        let tab = ChosenTab::choose(&self.0, args.profile, args.tab_id, context).await?;
+        let clip = args.clip.map(|Clip { x, y, width, height }| Rectangle { x, y, width, height });
+        let png = args.format == Some(Format::Png);
+        let params = ScreenshotParams { tab_id: tab.id, png, quality, max_edge, max_pixels, clip };
+        Ok(Action::new(tab.label(), vec![Effect::ReadPage(tab.url.clone())], move |_| async move {
+            tab.take_focus();
+            let Screenshot { base64, width, height, area, url } = tab.profile.read(&params).await?;
+            tab.confirm_origin(&url)?;
+            let scale = area.width / f64::from(width);
+            let caption = format!("{width}x{height} pixels. CSS point = ({}, {}) + pixel * {scale:.4}", area.x, area.y);
+            let media_type = if png { "image/png" } else { "image/jpeg" }.to_owned();
+            Ok(ToolOutput { content: vec![Content::Image { media_type, base64 }, Content::text(caption)] })
+        }))
+    }
+}

@@ -1,0 +1,130 @@
+//! `page_type`.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use sideclaw_ports::{Action, Effect, Tool, ToolContext};
+use sideclaw_protocol::browser::{Locator, Modifier, Target, TypeParams};
+use sideclaw_protocol::{Problem, Result};
+
+use crate::tab::ChosenTab;
+use crate::{Browsers, action, report};
+
+const MAX_BYTES: usize = 1_000_000;
+const MAX_KEY_PRESSES: usize = 2000;
+
+pub struct PageType(pub Arc<Browsers>);
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Args {
+    uid: Option<String>,
+    selector: Option<String>,
+    text: String,
+    /// Press Enter after
+    submit: Option<bool>,
+    /// false appends
+    clear: Option<bool>,
+    require_empty: Option<bool>,
+    exact: Option<bool>,
+    modifiers: Option<Vec<Held>>,
+    force: Option<bool>,
+    timeout_ms: Option<u64>,
+    settle: Option<bool>,
+    include_snapshot: Option<bool>,
+    tab_id: Option<i64>,
+    profile: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+enum Held {
+    Alt,
+    Control,
+    Meta,
+    Shift,
+    ControlOrMeta,
+}
+
+impl From<Held> for Modifier {
+    fn from(held: Held) -> Self {
+        match held {
+            Held::Alt => Self::Alt,
+            Held::Control => Self::Control,
+            Held::Meta => Self::Meta,
+            Held::Shift => Self::Shift,
+            Held::ControlOrMeta => Self::ControlOrMeta,
+        }
+    }
+}
+
+#[async_trait]
+impl Tool for PageType {
+    type Args = Args;
+    const NAME: &'static str = "page_type";
+    const DESCRIPTION: &'static str = "Type into a field, or pick a dropdown's option by its label.";
+    const CONCURRENT: bool = false;
+
+    async fn prepare(&self, args: Args, context: &ToolContext) -> Result<Action> {
+        let limit = action::wait_limit(args.timeout_ms)?;
+        let mut parts = parts_between_tabs(&args.text, args.submit.unwrap_or(false))?.into_iter();
+        let text = parts.next().unwrap_or_default();
+        let tab = ChosenTab::choose(&self.0, args.profile, args.tab_id, context).await?;
+        let locator = action::locator(&tab, args.uid, args.selector)?.unwrap_or(Locator::Focus);
+        let target = action::locate(&tab, locator, limit).await?;
+        let mut effects = effects_of(&tab, &target, &text)?;
+        let mut params = TypeParams {
+            tab_id: tab.id,
+            target,
+            text,
+            modifiers: args.modifiers.into_iter().flatten().map(Modifier::from).collect(),
+            clear: args.clear.unwrap_or(true),
+            require_empty: args.require_empty.unwrap_or(false),
+            exact: args.exact.unwrap_or(true),
+            force: args.force.unwrap_or(false),
+            settle: args.settle.unwrap_or(true),
+        };
+        Ok(Action::new(action::label(&params.target), effects.clone(), move |gate| async move {
+            tab.take_focus();
+            let mut changes = action::attempt(&tab, &params.target, &params, limit).await?;
+            let mut done = format!("Typed into {}.", report::control(&params.target));
+            // Tab can lead to another form or another site's frame, which the gate has yet to see.
+            for text in parts {
+                let next = async {
+                    if changes.landing.is_some() {
+                        return Err(Problem::bad_input("The page then navigated.", "Type the rest on the new page."));
+                    }
+                    params.target = action::locate(&tab, Locator::Focus, limit).await?;
+                    let mut further = effects_of(&tab, &params.target, &text)?;
+                    further.retain(|effect| !effects.contains(effect));
+                    gate.permit(&further).await?;
+                    effects.extend(further);
+                    params.text = text;
+                    action::attempt(&tab, &params.target, &params, limit).await
+                };
+                changes =
+                    next.await.map_err(|problem| Problem { cause: format!("{done} {}", problem.cause), ..problem })?;
+                done += &format!(" Then into {}.", report::control(&params.target));
+            }
+            action::conclude(&tab, &*gate, &effects, done, &changes, args.include_snapshot.unwrap_or(false)).await
+        }))
+    }
+}
+
+/// Each part goes to one field, and ends with the tab that leaves it.
+fn parts_between_tabs(text: &str, submit: bool) -> Result<Vec<String>> {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n") + if submit { "\n" } else { "" };
+    if text.len() > MAX_BYTES || text.matches(['\n', '\t']).count() > MAX_KEY_PRESSES {
+        return Err(Problem::bad_input(
+            format!("The text has more than {MAX_BYTES} bytes, or more than {MAX_KEY_PRESSES} line breaks and tabs."),
+            "Type it in parts, with clear set to false.",
+        ));
+    }
+    Ok(text.split_inclusive('\t').map(str::to_owned).collect())
+}
+
+fn effects_of(tab: &ChosenTab, target: &Target, text: &str) -> Result<Vec<Effect>> {
+    let enter = |_: &&str| text.contains('\n');
+    action::effects(tab, target, target.enter_submits_to.as_deref().filter(enter), target.link.as_deref().filter(enter))
+}
