@@ -1,1 +1,47 @@
-//! Registers the host with browsers, starts them and checks the result.
+//! Registers the host with browsers, starts them and checks the result. It knows nothing of the daemon.
+
+mod browsers;
+mod check;
+mod installed;
+mod launch;
+mod launcher;
+mod machine;
+mod manifest;
+mod profile;
+mod registration;
+mod registry;
+mod sandbox;
+
+pub use check::check_registrations;
+pub use installed::{check_extension, check_worker, loading_steps, remove_installed_files, stable_program};
+pub use launch::BrowserProgram;
+pub use machine::Machine;
+pub use profile::Profile;
+pub use registration::{register, unregister};
+pub use sandbox::sandbox_problems;
+
+use std::io::ErrorKind;
+use std::path::Path;
+
+use sideclaw_protocol::{Problem, ProblemKind, Result};
+
+fn fault(cause: impl Into<String>, next_step: impl Into<String>) -> Problem {
+    Problem::new(ProblemKind::NotFound, cause, next_step)
+}
+
+fn write_file(path: &Path, contents: &str) -> Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    std::fs::create_dir_all(folder)
+        .map_err(|error| Problem::storage(format_args!("create {}", folder.display()), error))?;
+    sideclaw_home::write_atomically(path, contents.as_bytes())
+}
+
+/// Removes a file or a whole folder, if it is there.
+fn remove(path: &Path) -> Result<()> {
+    match if path.is_dir() { std::fs::remove_dir_all(path) } else { std::fs::remove_file(path) } {
+        Err(error) if error.kind() != ErrorKind::NotFound => {
+            Err(Problem::storage(format_args!("remove {}", path.display()), error))
+        }
+        _ => Ok(()),
+    }
+}

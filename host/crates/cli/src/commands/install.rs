@@ -1,0 +1,45 @@
+//! `sideclaw install` and `sideclaw uninstall`.
+
+use sideclaw_home::{Home, program};
+use sideclaw_protocol::Result;
+use sideclaw_setup::{self as setup, Machine};
+
+use crate::output::say;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub async fn run(_: Args, home: &Home) -> Result<()> {
+    let machine = Machine::current()?;
+    let extension = setup::check_extension()?;
+    let browsers = setup::register(&machine, home, &setup::stable_program()?)?;
+    if browsers.is_empty() {
+        say!("Found no Chrome, Chromium, Edge or Brave to register with. Install one, then run `sideclaw install`.");
+    } else {
+        say!("Registered with {}.", browsers.join(", "));
+        say!("To use Sideclaw in your everyday profile, load the extension there once:");
+        say!("  {}", setup::loading_steps(&extension));
+        say!("If it is loaded already, press its Reload button on that page.");
+    }
+    for problem in setup::sandbox_problems(&machine, &extension) {
+        say!("{problem}");
+    }
+    Ok(())
+}
+
+pub async fn uninstall(home: &Home) -> Result<()> {
+    sideclaw_ipc::stop_daemon(home).await?;
+    let browsers = setup::unregister(&Machine::current()?, home)?;
+    if !browsers.is_empty() {
+        say!("Unregistered from {}. Remove the extension there at chrome://extensions.", browsers.join(", "));
+    }
+    let program = program()?;
+    for path in setup::remove_installed_files(program)? {
+        say!("Removed {}", path.display());
+    }
+    if program.exists() {
+        say!("This program is left for you to delete: {}", program.display());
+    }
+    say!("Your chats, settings and files are kept in {}", home.path().display());
+    Ok(())
+}
