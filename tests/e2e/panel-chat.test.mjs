@@ -197,6 +197,27 @@ test('a retry shows as progress', async () => {
   expect(await texts('.progress')).toEqual([]);
 });
 
+test('reasoning can be watched as it streams, and stays open afterwards', async () => {
+  const { hold, release } = gate();
+  rig.model.script(
+    { reasoning: 'Weighing it up.', hold, calls: [{ name: 'file_list', args: {} }] },
+    { text: 'Decided.' },
+  );
+  await send(rig.panel, 'Decide');
+  await rig.panel.getByText('Thinking…').click();
+  await see('Weighing it up.');
+  await checkLook(rig.panel, 'thinking');
+  release();
+  await see('Decided.');
+  expect(await texts('.reasoning')).toEqual([expect.stringMatching(/^Reasoning\s+Weighing it up\.$/)]);
+});
+
+test('a model that repeats itself is stopped, and the notice names the tool', async () => {
+  rig.model.script(...Array(20).fill({ calls: [{ name: 'file_list', args: {} }] }));
+  await send(rig.panel, 'Loop');
+  await see('Stopped, because “List files” kept giving the same result.');
+});
+
 test('a reply that was cut off says so', async () => {
   rig.model.script({ text: 'It began', finish: 'length' });
   await send(rig.panel, 'Tell all');

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { messageBox, send } from '../testkit/panel.mjs';
 import { checkLook } from '../testkit/panel-look.mjs';
-import { usePanel } from '../testkit/panel-rig.mjs';
+import { gate, usePanel } from '../testkit/panel-rig.mjs';
 
 const rig = usePanel({
   '/kettle': `<title>Linden kettle</title><h1>Linden kettle</h1><p id="claim">Boils a litre in three minutes.</p>
@@ -178,6 +178,40 @@ test('a waiting approval is found from another chat, shows hidden characters, an
   await see('I left it alone.');
   await see('Denied');
   expect(await rig.tab.inputValue('#name')).toBe('');
+});
+
+test('a reader who has scrolled up is told of an approval below', async () => {
+  await rig.visit('/form');
+  const { hold, release } = gate();
+  rig.model.script({ ...typeName('Ana'), text: `${'A line.\n\n'.repeat(60)}The end.`, hold }, { text: 'Left alone.' });
+  await send(rig.panel, 'Explain, then type');
+  const log = rig.panel.getByRole('log');
+  await expect.poll(() => log.evaluate(element => element.scrollTop)).toBeGreaterThan(500);
+  await log.evaluate(element => element.scrollTo(0, 0));
+  await button('Go to the latest message').waitFor();
+  release();
+  await button('Needs your approval').click();
+  await expect.poll(() => log.evaluate(element => element.scrollTop)).toBeGreaterThan(500);
+  await button('Deny').click();
+  await see('Left alone.');
+});
+
+test('data bound for another site gets a card that says so', async () => {
+  await rig.visit('/kettle');
+  const url = `http://other.test:${rig.site.port}/collect?note=${'three-minutes-'.repeat(8)}`;
+  rig.model.script(
+    { calls: [{ name: 'page_snapshot', args: {} }] },
+    { calls: [{ name: 'page_navigate', args: { url } }] },
+    { text: 'Nothing sent.' },
+  );
+  await send(rig.panel, 'Read this');
+  const card = rig.panel.getByRole('group', { name: 'Send data to another site?' });
+  await card.waitFor();
+  expect(await card.locator('dd').allInnerTexts()).toEqual([url]);
+  await checkLook(rig.panel, 'sends-data');
+  await button('Deny').click();
+  await see('Nothing sent.');
+  expect(rig.site.requests.filter(request => request.path === '/collect')).toEqual([]);
 });
 
 test('the mode is chosen by keyboard and saved, and plan mode shows a plan card', async () => {

@@ -76,7 +76,13 @@ export function Transcript(): VNode {
       </div>
       {!following && (
         <div class="to-end">
-          <IconButton icon="down" label={t('toLatest')} onClick={follow} />
+          {run?.approvals.length ? (
+            <button type="button" class="button primary" onClick={follow}>
+              {t('needsApproval')}
+            </button>
+          ) : (
+            <IconButton icon="down" label={t('toLatest')} onClick={follow} />
+          )}
         </div>
       )}
       <p class="unseen" role="status">
