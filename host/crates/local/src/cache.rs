@@ -31,15 +31,7 @@ impl Cache {
     }
 
     pub fn partial_file(&self, entry: &Entry, name: &str) -> PathBuf {
-        self.blobs(entry).join(format!("{}-{name}.incomplete", entry.commit))
-    }
-
-    fn blobs(&self, entry: &Entry) -> PathBuf {
-        self.0.join(folder_name(entry)).join("blobs")
-    }
-
-    pub fn create_folders(&self, entry: &Entry) -> io::Result<()> {
-        fs::create_dir_all(self.blobs(entry)).and(fs::create_dir_all(self.snapshot(entry)))
+        self.0.join(folder_name(entry)).join("blobs").join(format!("{}-{name}.incomplete", entry.commit))
     }
 
     /// `None` while another run or process is getting the model. Closing the file unlocks it.
@@ -65,6 +57,10 @@ impl Cache {
             _ => Problem::storage(format_args!("store {} in {folder}", entry.name), error),
         }
     }
+}
+
+pub fn create_folder_of(file: &Path) -> io::Result<()> {
+    file.parent().map_or(Ok(()), fs::create_dir_all)
 }
 
 /// 0 for a file that is not there.

@@ -11,7 +11,7 @@ use tokio::fs;
 use tokio::io::{AsyncWriteExt, BufWriter};
 use tokio::time::timeout;
 
-use crate::cache::length_of;
+use crate::cache::{create_folder_of, length_of};
 use crate::catalogue::HubFile;
 
 const MAX_REDIRECTS: usize = 10;
@@ -71,6 +71,7 @@ async fn fetch_rest(
     let mut response = request(url, held).await?;
     let mut length = if response.status() == StatusCode::PARTIAL_CONTENT { held } else { 0 };
     on_progress(length);
+    create_folder_of(partial)?;
     let output =
         fs::File::options().create(true).write(true).append(length > 0).truncate(length == 0).open(partial).await;
     let mut output = BufWriter::with_capacity(BUFFER_BYTES, output?);

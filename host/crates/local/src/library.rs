@@ -11,7 +11,7 @@ use sideclaw_protocol::event::Stage;
 use sideclaw_protocol::{Problem, ProblemKind, Result};
 use tokio::sync::watch;
 
-use crate::cache::{Cache, length_of};
+use crate::cache::{Cache, create_folder_of, length_of};
 use crate::catalogue::Entry;
 use crate::convert::convert;
 use crate::download::{Failure, download};
@@ -68,7 +68,6 @@ impl Library {
         if self.has(entry, entry.gguf) {
             return Ok(());
         }
-        self.cache.create_folders(entry)?;
         self.download_files(entry, &mut meter, on_event).await?;
         if !self.has(entry, entry.gguf) {
             self.convert(entry, lock, &mut meter).await?;
@@ -116,7 +115,9 @@ impl Library {
                     meter.report(Stage::Downloading, earlier_files + length, total);
                 };
                 download(&self.url_of(entry, file.name)?, file, &partial, on_progress).await?;
-                std::fs::rename(partial, self.cache.file(entry, file.name))?;
+                let target = self.cache.file(entry, file.name);
+                create_folder_of(&target)?;
+                std::fs::rename(partial, target)?;
             }
             earlier_files += file.bytes;
         }
@@ -132,6 +133,7 @@ impl Library {
     async fn convert(&self, entry: &Entry, lock: File, meter: &mut Meter<'_>) -> io::Result<()> {
         let (sources, partial) = (self.cache.snapshot(entry), self.cache.partial_file(entry, entry.gguf));
         let target = self.cache.file(entry, entry.gguf);
+        create_folder_of(&partial)?;
         let (sender, mut progress) = watch::channel((0, 0));
         let conversion = tokio::task::spawn_blocking(move || {
             let _lock = lock;

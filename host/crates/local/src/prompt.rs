@@ -33,7 +33,7 @@ pub fn message(role: &str, content: &str) -> Value {
 }
 
 /// Joins the parts that are not empty.
-pub fn paragraphs<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
+fn paragraphs<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
 }
 

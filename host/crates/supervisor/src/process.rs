@@ -10,6 +10,8 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::sync::mpsc;
 
+const WAIT_POLICY: &str = "OMP_WAIT_POLICY";
+
 pub type Reply = FromWorker<Raw, Raw>;
 
 pub struct Process {
@@ -23,6 +25,9 @@ impl Process {
     pub fn start(name: &'static str, program: &Path) -> Result<Self> {
         let mut command = Command::new(program);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+        // OpenMP's threads spin while they wait for each other, which makes inference five times slower
+        // when a browser wants the same cores. The library reads this before a worker's own code runs.
+        command.env(WAIT_POLICY, std::env::var_os(WAIT_POLICY).unwrap_or_else(|| "PASSIVE".into()));
         #[cfg(windows)]
         {
             const CREATE_NO_WINDOW: u32 = 0x0800_0000;

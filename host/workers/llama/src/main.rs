@@ -6,15 +6,20 @@ mod pipe;
 mod prompt;
 mod template;
 
+use llama_cpp_2::LogOptions;
 use llama_cpp_2::llama_backend::LlamaBackend;
 use sideclaw_protocol::llama::{Generate, GenerateEvent};
 use sideclaw_protocol::{Problem, Result};
+use tracing_subscriber::filter::LevelFilter;
 
 use crate::engine::Engine;
 use crate::pipe::{Call, Calls};
 
 fn main() -> Result<()> {
     let calls = Calls::<Generate>::listen();
+    // llama.cpp says thousands of lines per model at lower levels. The daemon's log adds the time.
+    tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(LevelFilter::WARN).without_time().init();
+    llama_cpp_2::send_logs_to_tracing(LogOptions::default());
     let backend = LlamaBackend::init().map_err(Problem::internal)?;
     let mut waiting = calls.next();
     while let Some(call) = waiting {

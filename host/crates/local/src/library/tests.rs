@@ -71,6 +71,7 @@ async fn a_refusal_is_told_once_and_the_next_model_is_taken() {
     assert_eq!(setup.notices(), ["The model hub refused Large (403 Forbidden). Trying Small instead.", ANNOUNCEMENT]);
     setup.obtain(&[&LARGE, &SMALL]).await.unwrap();
     assert_eq!((setup.notices(), setup.hub().hub_requests), (vec![], 2));
+    assert!(!setup.folder.path().join("models--maker--large").exists());
 }
 
 #[tokio::test]
@@ -146,8 +147,9 @@ async fn two_runs_share_one_download() {
 #[tokio::test]
 async fn a_full_disk_is_explained() {
     let setup = Setup::new(&[]);
-    setup.library.cache.create_folders(&SMALL).unwrap();
-    std::os::unix::fs::symlink("/dev/full", setup.library.cache.partial_file(&SMALL, "m.gguf")).unwrap();
+    let partial = setup.library.cache.partial_file(&SMALL, "m.gguf");
+    create_folder_of(&partial).unwrap();
+    std::os::unix::fs::symlink("/dev/full", partial).unwrap();
     let problem = setup.obtain(&[&SMALL]).await.unwrap_err();
     assert_eq!(problem.cause, format!("The disk that holds {} is too full for Small.", setup.folder.path().display()));
 }
