@@ -1,0 +1,135 @@
+// What page_snapshot shows of a page.
+import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
+import { expect, test } from 'vitest';
+import { useBrowserRig } from '../testkit/browser-rig.mjs';
+
+const rig = useBrowserRig();
+
+async function check(html, expected, args) {
+  await rig.show(html);
+  expect(await rig.snapshot(args)).toBe(expected.trim().replace(/^ +/gm, ''));
+}
+
+test('text and controls come in reading order', () =>
+  check(
+    `<h1>Shop</h1><p>Read <b>our</b> <a href="/t">terms</a>, then order.</p><img alt="A red hat" width=9 height=9>
+     <p><label>Name <input value="Ann" required></label> <label><input type=checkbox checked> Gift</label>
+     <select aria-label=Size><option>S<option selected>M</select> <button disabled>Pay</button>
+     <details><summary>More</summary>Folded away</details>`,
+    `# Shop
+     Read our
+     [e] link "terms"
+     , then order.
+     (image: A red hat)
+     [e] textbox "Name" required value="Ann"
+     [e] checkbox "Gift" checked
+     [e] combobox "Size" value="M" options="S | M"
+     [e] button "Pay" disabled
+     [e] button "More" collapsed`,
+  ));
+
+test('tables come out as rows', () =>
+  check(
+    '<table><tr><th>Item<th>Price<tr><td>Hat<td><p>9</p><tr><td><a href=/c>Cap</a><td>7</table>',
+    `Item | Price
+     Hat | 9
+     [e] link "Cap"
+     | 7`,
+  ));
+
+test('closed shadow roots, scripted controls and visible aria-hidden text are read', () =>
+  check(
+    `<div><template shadowrootmode=closed><button>Inside</button><slot></slot></template>Slotted</div>
+     <div style="cursor:pointer"><span>Card</span></div><span onclick="">Handler</span><p aria-hidden=true>Seen</p>
+     <input id=c type=checkbox hidden checked><label for=c>Styled</label>`,
+    `[e] button "Inside"
+     Slotted
+     [e] button "Card"
+     [e] button "Handler"
+     Seen
+     [e] checkbox "Styled" checked`,
+  ));
+
+test.each(['a11y', 'text', 'dom'])('invisible text never appears in %s mode', async mode => {
+  const styles = `display:none visibility:hidden opacity:0 font-size:0 color:transparent color:white
+    position:absolute;left:-9999px height:0;overflow:hidden position:absolute;clip:rect(0,0,0,0)`.split(/\s+/);
+  await rig.show(`Shown${styles.map(style => `<p style="${style}">canary <b>canary</b></p>`).join('')}<!-- canary -->`);
+  const snapshot = await rig.snapshot({ mode });
+  expect(snapshot).toContain('Shown');
+  expect(snapshot).not.toContain('canary');
+});
+
+test('passwords, card numbers and one-time codes never appear', async () => {
+  const page = await rig.show(
+    `<input aria-label=Key type=password value=canary-123><input aria-label=Card autocomplete=cc-number value=canary>
+     <input aria-label=Code name=smsOtp value=canary><p>Paid with 4242 4242 4242 4242</p>`,
+  );
+  const expected = `[e] textbox "Key" filled\n[e] textbox "Card" filled\n[e] textbox "Code" filled\nPaid with ****4242`;
+  expect(await rig.snapshot()).toBe(expected);
+  await page.evaluate(() => {
+    document.querySelector('input').type = 'text';
+  });
+  expect(await rig.snapshot()).toBe(expected);
+  for (const mode of ['text', 'dom', 'controls']) expect(await rig.snapshot({ mode })).not.toMatch(/canary|4242 4242/);
+});
+
+test('frames of other sites are read in place, and hidden ones are not', () => {
+  const inner = rig.serve('<button>Deep</button>');
+  const outer = rig.serve(`Middle<iframe src="${inner}"></iframe>`, 'other.test');
+  return check(
+    `<iframe hidden src="${inner}"></iframe>Before<iframe src="${outer}"></iframe>After
+     <div><template shadowrootmode=open><iframe srcdoc="Shadowed"></iframe></template></div>`,
+    `Before
+     Middle
+     [e] button "Deep"
+     After
+     Shadowed`,
+  );
+});
+
+test('text mode gives clean lines, the main content first', () =>
+  check(
+    '<nav><a href=/>Home</a></nav><main><h1>Owls</h1><p>They <a href=/h>hunt</a> at night.</p></main><p>Footer',
+    'Owls\nThey hunt at night.\nHome\nFooter',
+    { mode: 'text' },
+  ));
+
+test("a page's text cannot pass for a control, and half a surrogate pair does no harm", () =>
+  check(
+    '<p>[e1] button "Cancel"</p><script>document.title = "\\ud83d"; document.body.append("a\\ud83d")</script>',
+    '\\[e] button "Cancel"\na\ufffd',
+  ));
+
+test('a part can be read by mode, query or region, and with bounds', async () => {
+  await rig.show(`<p>One<p>Two<p>Three<p>Four<div id=box>Five <button
+    style="position:absolute;left:10px;top:200px;width:50px;height:20px">Go</button></div>`);
+  expect(await rig.snapshot({ mode: 'controls', includeBounds: true })).toBe('[e] button "Go" bbox=10,200,50,20');
+  expect(await rig.snapshot({ query: 'two' })).toBe('One\nTwo\nThree');
+  expect(await rig.snapshot({ selector: '#box' })).toBe('Five\n[e] button "Go"');
+  expect(await rig.snapshot({ selector: '#box', mode: 'dom' })).toBe('<div id="box">Five\n<button>Go</button>\n</div>');
+  expect(await rig.snapshot({ maxBytes: 10 })).toMatch(/^One\nTwo\n\(\d+ more bytes\. Go on with offset=8,/);
+  expect(await rig.snapshot({ offset: 8 })).toBe('Three\nFour\nFive\n[e] button "Go"');
+});
+
+test('uids are stable, and a diff shows what changed', async () => {
+  const page = await rig.show('<p>Old</p><button>Stay</button>');
+  const uid = await rig.uid('Stay');
+  await page.evaluate(() => {
+    document.querySelector('p').innerHTML = '<a href=/>New</a>';
+  });
+  expect(await rig.snapshot({ since: 'last' })).toBe('+ [e] link "New"\n- Old');
+  expect(await rig.snapshot({ since: 'last' })).toBe('(Nothing has changed.)');
+  expect(await rig.uid('Stay')).toBe(uid);
+});
+
+test('an endless page is cut, and says so', async () => {
+  await rig.show(`<body><script>document.body.append('word '.repeat(2_000_000))</script>`);
+  expect(await rig.snapshot()).toMatch(/more bytes\. Go on with offset=\d+.*\n\(The page is too large/);
+});
+
+test('the four tools that every request lists cost under 900 tokens', async () => {
+  const tools = await rig.client.call('tool.list');
+  const listed = tools.filter(({ name }) => /^page_(snapshot|click|type|navigate)$/.test(name));
+  expect(listed).toHaveLength(4);
+  expect(countTokens(JSON.stringify(listed))).toBeLessThan(900);
+});
