@@ -20,19 +20,31 @@ const prose = topic => `This paragraph is about ${topic}, and it goes on for a w
 test('a page becomes Markdown with absolute links', async () => {
   const html = `<title>A  page</title><base href="/base/"><style>p {}</style><script>secret()</script>
     <h1>Prices</h1><p hidden>unseen</p>
-    <ul><li><a href="next?a=1" title="tip">Next</a><li><a href="javascript:go()">Go</a></ul>
+    <ul><li><a href="next?a=1&b=2" title="tip">Next</a><li><a href="javascript:go()">Go</a></ul>
     <img src="a.png" alt="Chart"><img src="pixel.gif">
     <table><tr><th>Item<th>Price<tr><td>Tea<td>3</table><pre>a &lt; b</pre>`;
   expect(await fetchPage(html)).toBe(
     [
       `Title: A page\nURL: ${url}`,
       '# Prices',
-      `- [Next](${site.origin}/base/next?a=1)\n- Go`,
+      `- [Next](${site.origin}/base/next?a=1&b=2)\n- Go`,
       `![Chart](${site.origin}/base/a.png)`,
       '| Item | Price |\n| - | - |\n| Tea | 3 |',
       '```\na < b\n```',
     ].join('\n\n'),
   );
+});
+
+test('a table keeps its row headings, and each cell stays in its column', async () => {
+  const html = `<table><caption>Sales</caption><tr><td colspan=2>Place<td>Sum
+    <tr><th rowspan=2>North<td>Oslo<td>1|2<tr><td>Turku<td><a href="/a_(b)">3</a></table>`;
+  const rows = ['Place |  | Sum', '- | - | -', 'North | Oslo | 1\\|2', ` | Turku | [3](<${site.origin}/a_(b)>)`];
+  expect(await fetchPage(html)).toBe(`URL: ${url}\n\nSales\n\n${rows.map(row => `| ${row} |`).join('\n')}`);
+});
+
+test('a ragged table grows no faster than its source', async () => {
+  const html = `<table><tr>${'<th colspan=999999>a'.repeat(1000)}${'<tr><td>b'.repeat(1000)}</table>`;
+  expect((await fetchPage(html)).length).toBeLessThan(html.length);
 });
 
 test('an article comes without its menus, unless the whole page is asked for', async () => {

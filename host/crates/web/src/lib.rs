@@ -3,6 +3,7 @@
 mod fetch;
 mod markdown;
 mod parse;
+mod table;
 
 use std::sync::Arc;
 

@@ -3,18 +3,20 @@
 use dom_query::Document;
 use dom_smoothie::Readability;
 use htmd::HtmlToMarkdown;
+use htmd::element_handler::{Element, HandlerResult, Handlers};
 use htmd::options::{BulletListMarker, Options};
 use sideclaw_protocol::{Problem, Result};
 use url::Url;
 
 use crate::parse::parse;
+use crate::table::table;
 
 const UNSEEN: &str = "script, style, template, svg, iframe, object, canvas, select, [hidden]:not([hidden=until-found])";
 const AROUND_THE_CONTENT: &str = "nav, aside, body > header, body > footer";
 
 pub fn to_markdown(html: &str, url: &Url, whole: bool) -> Result<String> {
     let document = parse(html)?;
-    let title = document.select_single("head > title").text().split_whitespace().collect::<Vec<_>>().join(" ");
+    let title = one_line(&document.select_single("head > title").text());
     document.select(UNSEEN).remove();
     resolve_addresses(&document, url);
     let content = match if whole { None } else { article(&document) } {
@@ -25,11 +27,15 @@ pub fn to_markdown(html: &str, url: &Url, whole: bool) -> Result<String> {
         bullet_list_marker: BulletListMarker::Dash,
         ul_bullet_spacing: 1,
         ol_number_spacing: 1,
-        pad_table_cells: false,
         bare_pre_as_code_block: true,
         ..Options::default()
     };
-    let converter = HtmlToMarkdown::builder().options(options).scripting_enabled(false).build();
+    let converter = HtmlToMarkdown::builder()
+        .options(options)
+        .scripting_enabled(false)
+        .add_handler(vec!["a", "img"], link)
+        .add_handler(vec!["table"], table)
+        .build();
     let markdown = converter.convert(&content).map_err(Problem::internal)?;
     let markdown = match markdown.trim() {
         "" => "The page has no text. If scripts draw it, open it in a browser tab.",
@@ -39,14 +45,34 @@ pub fn to_markdown(html: &str, url: &Url, whole: bool) -> Result<String> {
     Ok(format!("{title}URL: {url}\n\n{markdown}"))
 }
 
+/// A link or an image. htmd would escape its address, and models copy addresses letter for letter.
+fn link(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
+    let (mark, text, address) = match element.tag {
+        "img" => ("!", element.node.attr("alt")?.replace(['[', ']'], " "), element.node.attr("src")),
+        _ => ("", handlers.walk_children_content(element.node, element.context), element.node.attr("href")),
+    };
+    let label = one_line(&text);
+    let Some(address) = address.filter(|_| !label.is_empty()) else { return Some(text.into()) };
+    let address = if address.contains(['(', ')', ' ']) { &format!("<{}>", &*address) } else { &*address };
+    let (before, after) = (&text[..text.len() - text.trim_start().len()], &text[text.trim_end().len()..]);
+    Some(format!("{before}{mark}[{label}]({address}){after}").into())
+}
+
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// Makes links absolute, and drops what would cost tokens and tell nothing.
 fn resolve_addresses(document: &Document, url: &Url) {
     let base = document.base_uri().and_then(|base| url.join(&base).ok()).unwrap_or_else(|| url.clone());
     document.select("img:not([alt]), img[alt='']").remove();
     for (selector, attribute) in [("a", "href"), ("img", "src")] {
         for node in document.select(selector).nodes() {
-            node.remove_attr("title");
-            match node.attr(attribute).and_then(|address| base.join(&address).ok()) {
+            match node
+                .attr(attribute)
+                .filter(|address| !address.starts_with('#'))
+                .and_then(|address| base.join(&address).ok())
+            {
                 Some(address) if matches!(address.scheme(), "http" | "https" | "mailto" | "tel") => {
                     node.set_attr(attribute, address.as_str());
                 }
