@@ -1,4 +1,5 @@
 // Builds the extension into dist/, or into SIDECLAW_EXTENSION_DIR.
+import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'vite';
@@ -9,7 +10,10 @@ const read = file => fs.readFileSync(path.join(root, file), 'utf8');
 const shared = { root, configFile: false, logLevel: 'warn' };
 const output = { outDir, target: 'chrome125', emptyOutDir: false };
 
-fs.rmSync(path.join(outDir, 'assets'), { recursive: true, force: true });
+fs.mkdirSync(outDir, { recursive: true });
+for (const name of fs.readdirSync(outDir).filter(name => /^(assets|background-\w+\.js)$/.test(name))) {
+  fs.rmSync(path.join(outDir, name), { recursive: true });
+}
 await build({
   ...shared,
   build: {
@@ -25,6 +29,15 @@ for (const name of ['background', 'page']) {
   await build({ ...shared, publicDir: false, build: { ...output, lib } });
 }
 
+// Chromium replaces its stored copy of the service worker only if both the file's name and the version differ. With
+// only a new name it runs none, and it compares with the first version it saw, so each build gets a fourth number.
+const buildNumber = Math.floor(Date.now() / 1000) % 65536;
+const built = path.join(outDir, 'background.js');
+const worker = `background-${hash('sha256', fs.readFileSync(built)).slice(0, 8)}.js`;
+fs.renameSync(built, path.join(outDir, worker));
+
 const [, version] = read('../Cargo.toml').match(/^version = "(.+)"$/m);
-const manifest = { ...JSON.parse(read('../manifests/extension.chrome.json')), version };
+const versions = { version: `${version}.${buildNumber}`, version_name: version };
+const manifest = { ...JSON.parse(read('../manifests/extension.chrome.json')), ...versions };
+manifest.background.service_worker = worker;
 fs.writeFileSync(path.join(outDir, 'manifest.json'), JSON.stringify(manifest, null, 2));

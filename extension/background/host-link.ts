@@ -64,7 +64,8 @@ export class HostLink {
   async #linked(link: Connection, reply: (message: ClientMessage) => void): Promise<void> {
     const port = this.#port;
     if (link.type === 'up') {
-      reply({ hello: { profile: await profileId(), label: brand(), version: chrome.runtime.getManifest().version } });
+      const version = chrome.runtime.getManifest().version_name ?? '';
+      reply({ hello: { profile: await profileId(), label: brand(), version } });
       // A daemon that dies straight after each start must not be restarted in a tight loop.
       setTimeout(() => {
         if (this.#port === port) this.#retryMs = FIRST_RETRY_MS;

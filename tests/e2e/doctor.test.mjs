@@ -48,10 +48,10 @@ test('a launcher that cannot run and a damaged manifest are named', async () => 
 
 test('missing installed files are named', async () => {
   fs.rmSync(sideclaw.worker);
-  fs.rmSync(path.join(sideclaw.extension, 'background.js'));
+  fs.rmSync(path.join(sideclaw.extension, 'panel/index.html'));
   expect(await faults()).toEqual([
     expect.stringContaining(`${sideclaw.worker} is missing`),
-    expect.stringContaining(`${sideclaw.extension} lacks background.js`),
+    expect.stringContaining(`${sideclaw.extension} lacks panel/index.html`),
   ]);
 });
 

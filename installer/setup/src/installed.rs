@@ -32,8 +32,8 @@ pub fn check_extension() -> Result<PathBuf> {
     let broken = |how: String| fault(format!("The extension in {} {how}.", folder.display()), REINSTALL);
     let manifest = std::fs::read(folder.join("manifest.json")).unwrap_or_default();
     let manifest: Value = serde_json::from_slice(&manifest).map_err(|_| broken("has no valid manifest.json".into()))?;
-    if manifest["version"] != VERSION {
-        return Err(broken(format!("is version {}, but this program is {VERSION}", manifest["version"])));
+    if manifest["version_name"] != VERSION {
+        return Err(broken(format!("is version {}, but this program is {VERSION}", manifest["version_name"])));
     }
     let entry_points = ["/background/service_worker", "/side_panel/default_path", "/options_ui/page"];
     let mut files = entry_points.iter().filter_map(|field| manifest.pointer(field)?.as_str());
