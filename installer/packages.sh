@@ -79,7 +79,7 @@ install_command() {
 # With a terminal, sudo may ask for a password. Without one, nothing prompts.
 may_sudo() {
   has_command sudo || return 1
-  sudo -n true 2>/dev/null || { [ -t 0 ] && [ -t 2 ] && sudo -v; }
+  sudo -n true >/dev/null 2>&1 || { [ -t 0 ] && [ -t 2 ] && sudo -v >&2; }
 }
 
 # Installs those of its arguments that are missing. If it cannot, it names the command and fails.
