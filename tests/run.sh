@@ -1,0 +1,40 @@
+#!/bin/sh
+# Gets what the tests need, then runs every check. The end-to-end tests run against what the real
+# installer put in a scratch folder, so nothing of the user's own installation is touched.
+set -eu
+unset CDPATH
+cd "$(dirname "$0")/.."
+
+step() { printf '\n==> %s\n' "$1"; }
+
+# shellcheck source=installer/packages.sh
+. installer/packages.sh
+need_packages chromium shellcheck xvfb
+cargo fmt --version >/dev/null 2>&1 || rustup component add rustfmt
+cargo clippy --version >/dev/null 2>&1 || rustup component add clippy
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+trap 'exit 1' HUP INT TERM
+
+step 'Installing to a scratch folder'
+mkdir "$scratch/user"
+# A private HOME keeps the registration away from real browsers; the tools keep their own caches.
+export CARGO_HOME="${CARGO_HOME:-$HOME/.cargo}" RUSTUP_HOME="${RUSTUP_HOME:-$HOME/.rustup}"
+env npm_config_cache="$(npm config get cache)" npm_config_userconfig="$(npm config get userconfig)" \
+  SIDECLAW_HOME="$scratch/home" XDG_CONFIG_HOME="$scratch/user/.config" HOME="$scratch/user" \
+  installer/install.sh --prefix "$scratch/prefix" -- --version
+
+step 'Formatters and linters'
+cargo fmt --all --check
+npm run --silent lint
+shellcheck --external-sources .ci/run installer/*.sh tests/*.sh
+cargo clippy --locked --all-targets -- --deny warnings
+# In the installer's profile, so that llama.cpp is compiled only once.
+cargo clippy --locked --release --all-targets -p sideclaw-llama -- --deny warnings
+
+step 'Rust tests'
+cargo test --locked --no-fail-fast --tests
+
+step 'End-to-end tests'
+SIDECLAW_PREFIX=$scratch/prefix npx vitest run --config tests/vitest.config.mjs
