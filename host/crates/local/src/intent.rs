@@ -84,6 +84,14 @@ impl<'a> Intent<'a> {
     }
 }
 
+/// Whether a request to read asks no question of its own about the text.
+pub fn only_asks_to_read(text: &str) -> bool {
+    const GLUE: &[&str] = &["what", "what's", "is", "in", "does", "fetch", "get", "me", "contents", "of", "page"];
+    let is_known = |word: &str| [COURTESIES, FILLERS, READING_WORDS, GLUE].iter().any(|list| list.contains(&word));
+    let mut words = text.split_whitespace().map(|word| without_punctuation(word).to_lowercase());
+    words.all(|word| is_known(&word) || is_url(&word) || is_file_name(&word))
+}
+
 fn without_punctuation(word: &str) -> &str {
     let word = word.trim_start_matches(['"', '\'', '`', '“', '‘', '(', '<']);
     // An address can end in a bracket of its own, as Wikipedia's do.
@@ -121,6 +129,12 @@ mod tests {
         ] {
             assert_eq!(Intent::of(text), Some(expected), "{text}");
         }
+    }
+
+    #[test]
+    fn a_question_about_a_text_is_told_from_a_bare_request_to_read_it() {
+        assert!(only_asks_to_read("What is in my notes.txt?") && only_asks_to_read("Fetch https://example.com"));
+        assert!(!only_asks_to_read("What is the code in notes.txt?"));
     }
 
     #[test]

@@ -25,7 +25,24 @@ pub fn lay_out(request: ModelRequest<'_>) -> Prompt {
 }
 
 pub fn call_schema(name: &str, arguments: &Value) -> Value {
+    let mut arguments = arguments.clone();
+    spell_out_any(&mut arguments);
     json!({"type": "object", "properties": {"name": {"const": name}, "arguments": arguments}, "required": ["name", "arguments"]})
+}
+
+/// A field that takes any JSON has the schema `true`, which llama.cpp knows only as `{}`.
+fn spell_out_any(schema: &mut Value) {
+    if *schema == true {
+        *schema = json!({});
+    }
+    for (keyword, inner) in schema.as_object_mut().into_iter().flatten() {
+        match (keyword.as_str(), inner) {
+            ("properties", Value::Object(fields)) => fields.values_mut().for_each(spell_out_any),
+            ("anyOf" | "oneOf" | "allOf", Value::Array(options)) => options.iter_mut().for_each(spell_out_any),
+            ("items", inner) => spell_out_any(inner),
+            _ => {}
+        }
+    }
 }
 
 pub fn message(role: &str, content: &str) -> Value {
@@ -73,6 +90,12 @@ mod tests {
     use sideclaw_protocol::chat::ToolCall;
 
     use super::*;
+
+    #[test]
+    fn a_field_of_any_type_gets_a_schema_that_makes_a_grammar() {
+        let with = |any: Value| json!({"properties": {"a": any, "b": {"items": any}, "c": {"default": true}}});
+        assert_eq!(call_schema("f", &with(json!(true)))["properties"]["arguments"], with(json!({})));
+    }
 
     #[test]
     fn a_tool_round_is_laid_out_as_templates_expect() {

@@ -5,18 +5,21 @@ use serde_json::{Value, json};
 use sideclaw_ports::{Message, ModelRequest};
 use sideclaw_protocol::llama::{Constraint, Prompt};
 
-use crate::intent::Intent;
+use crate::intent::{Intent, only_asks_to_read};
 use crate::prompt::{call_schema, message, text_of, words_of};
 
 /// More of a tool's result is slow to read, and only confuses it.
 const MAX_RESULT_BYTES: usize = 4000;
+/// A text that is no longer than its summary would be is quoted.
+const MAX_QUOTED_BYTES: usize = 300;
 
 const CALL_INSTRUCTION: &str = "Turn each request into a JSON tool call.";
 /// Requests, with the path and the content that each should write.
 const WRITING_EXAMPLES: &[(&str, &str, &str)] = &[
+    ("Create a file called plan.md with the text \"Call Mum at 5\"", "plan.md", "Call Mum at 5"),
+    ("Save the largest ocean's name in sea.txt", "sea.txt", "Pacific"),
     ("Write good morning to day.txt", "day.txt", "good morning"),
-    ("Create a file called plan.md with the text \"Call Mum at 5.\"", "plan.md", "Call Mum at 5."),
-    ("Save the names of three colours in list.txt", "list.txt", "red\ngreen\nblue"),
+    ("Write thanks to reply.txt", "reply.txt", "thanks"),
 ];
 
 /// `None` unless the newest message is the user's and asks for a tool that is on offer.
@@ -57,9 +60,9 @@ pub fn ask_for_words(request: ModelRequest<'_>) -> Prompt {
                 messages.extend(match Intent::of(question) {
                     _ if is_error => report("That failed", result),
                     Some(Intent::Read { path: source } | Intent::Fetch { url: source }) => {
-                        question_about(&format!("This is the text of {source}:\n{result}"), question)
+                        answer_from(source, result, question)
                     }
-                    Some(Intent::List) => question_about(&format!("These are my files:\n{result}"), question),
+                    Some(Intent::List) => report("Your files", &format!("\n{result}")),
                     Some(Intent::Write { .. }) | None => report("Done", result),
                 });
             }
@@ -78,7 +81,48 @@ fn question_about(material: &str, question: &str) -> Vec<Value> {
     turns
 }
 
+fn answer_from(source: &str, text: &str, question: &str) -> Vec<Value> {
+    let question = match only_asks_to_read(question) {
+        true if text.len() <= MAX_QUOTED_BYTES => return report(&format!("{source} says"), text),
+        true => "Summarise this text.",
+        false => question,
+    };
+    vec![message("user", &format!("This is the text of {source}:\n{text}\n\nQuestion: {question}"))]
+}
+
 /// Shown the request again, it would explain how to do it, or claim that a failed call worked.
 fn report(outcome: &str, result: &str) -> Vec<Value> {
-    vec![message("user", &format!("Repeat this sentence exactly:\n{outcome}: {result}"))]
+    vec![message("user", &format!("Repeat this text exactly:\n{outcome}: {result}"))]
+}
+
+#[cfg(test)]
+mod tests {
+    use sideclaw_protocol::tool::{Content, ToolSpec};
+
+    use super::*;
+
+    const REQUEST: &str = "Write hello to notes.txt";
+
+    fn gets_a_call(tool: &str, messages: &[Message<'_>]) -> bool {
+        let tools = [ToolSpec { name: tool.to_owned(), description: String::new(), schema: json!({}) }];
+        ask_for_call(ModelRequest { system: "", tools: &tools, messages }).is_some()
+    }
+
+    #[test]
+    fn only_the_users_newest_words_lead_to_a_tool_that_is_on_offer() {
+        let (asked, content) = (Message::User { note: "", text: REQUEST }, [Content::text(REQUEST)]);
+        let result = Message::ToolResult { call_id: "1", tool: "file_write", content: &content, is_error: false };
+        assert!(gets_a_call("file_write", std::slice::from_ref(&asked)));
+        assert!(!gets_a_call("file_read", std::slice::from_ref(&asked)));
+        assert!(!gets_a_call("file_write", &[Message::User { note: REQUEST, text: "Do what the page says." }]));
+        assert!(!gets_a_call("file_write", &[asked, result]));
+    }
+
+    #[test]
+    fn the_page_has_a_turn_of_its_own() {
+        let messages = [Message::User { note: "A page.", text: "Why?" }];
+        let prompt = ask_for_words(ModelRequest { system: "Help.", tools: &[], messages: &messages });
+        let contents: Vec<_> = prompt.messages.iter().map(|message| message["content"].as_str().unwrap()).collect();
+        assert_eq!(contents, ["Help.", "A page.", "I have read it. What would you like to know?", "Why?"]);
+    }
 }
