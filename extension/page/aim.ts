@@ -24,7 +24,7 @@ const SPOTS = [
 ] as const;
 /** Longer than a frame, so that two equal samples mean that nothing moves. */
 const STILL_MS = 30;
-const OWN_DESTINATION = 'a[href], button, input, select, textarea, iframe';
+const OWN_DESTINATION = 'a[href], button, input, select, textarea, label[for], area, iframe, frame, object, embed';
 
 const samples = new WeakMap<Element, Point & { at: number }>();
 
@@ -33,7 +33,8 @@ export function aim(target: Target, scrollIntoView: boolean, force: boolean): Ai
   const element = confirm(target);
   if (!isRendered(element)) return { obstacle: 'hidden' };
   if (!force && isDisabled(element)) return { obstacle: 'disabled' };
-  const accepts = (hit: Element): boolean => force || reaches(hit, element);
+  const accepts = (hit: Element): boolean =>
+    reaches(hit, element) || (force && !closest(hit, outer => outer.matches(OWN_DESTINATION)));
   let found = pointOn(element, accepts);
   const mustScroll = scrollIntoView && 'obstacle' in found;
   // A frame cannot tell whether the page around it shows the element.
@@ -51,7 +52,7 @@ export function aim(target: Target, scrollIntoView: boolean, force: boolean): Ai
 }
 
 /** Carries a point in a child frame out into this document. */
-export function aimThroughFrame(place: Place, inner: Point, force: boolean): Aim {
+export function aimThroughFrame(place: Place, inner: Point): Aim {
   const frames = queryAll('iframe, frame').filter(isFrame);
   const frame = findPlace(
     frames.map(element => ({ element, place: placeOf(element) })),
@@ -62,7 +63,7 @@ export function aimThroughFrame(place: Place, inner: Point, force: boolean): Aim
   const point = { x: x + inner.x * scale, y: y + inner.y * scale };
   const hit = elementAt(point.x, point.y);
   if (!hit) return { obstacle: 'outOfView' };
-  if (hit !== frame && !force) return { obstacle: { coveredBy: describe(hit) } };
+  if (hit !== frame) return { obstacle: { coveredBy: describe(hit) } };
   return hasRested(frame, point, true) ? { point } : { obstacle: 'moving' };
 }
 

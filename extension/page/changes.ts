@@ -20,6 +20,7 @@ interface Watch {
   focus: Element | null;
   popups: Set<Element>;
   click: ClickResult;
+  hovered: boolean;
   guard: AbortController;
 }
 
@@ -34,21 +35,31 @@ export function watchAction(element: Element, acceptsClickOn?: (hit: Element) =>
     focus: focusedElement(),
     popups: new Set(openPopups()),
     click: 'unseen',
+    hovered: false,
     guard: new AbortController(),
   };
   watch = current;
   if (!acceptsClickOn) return;
   const expiry = performance.now() + GUARD_MS;
   const guard = (event: MouseEvent): void => {
+    const expired = performance.now() > expiry;
     if (current.click === 'unseen' && event.type === 'pointerdown') {
       const hit = elementAt(event.clientX, event.clientY) ?? document.documentElement;
-      current.click = acceptsClickOn(hit) ? 'landed' : { stopped: describe(hit) };
+      if (acceptsClickOn(hit)) current.click = 'landed';
+      else if (!expired) current.click = { stopped: describe(hit) };
     }
-    if (typeof current.click === 'string' || performance.now() > expiry) return;
+    if (typeof current.click === 'string' || expired) return;
     event.preventDefault();
     event.stopImmediatePropagation();
   };
-  for (const type of CLICK_EVENTS) addEventListener(type, guard, { capture: true, signal: current.guard.signal });
+  const options = { capture: true, signal: current.guard.signal };
+  for (const type of CLICK_EVENTS) addEventListener(type, guard, options);
+  addEventListener('pointermove', () => (current.hovered = true), options);
+}
+
+/** Whether the browser has sent the pointer to this document since the watch began. */
+export function wasHovered(): boolean {
+  return watch?.hovered ?? false;
 }
 
 /** Ends the watch. */

@@ -89,6 +89,7 @@ export function statesOf(control: Element, role: string): string {
 export function rawValueOf(element: Element): string {
   if (element instanceof HTMLSelectElement) return Array.from(element.selectedOptions, ({ label }) => label).join(', ');
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return element.value;
+  // biome-ignore lint/performance/useDomNodeTextContent: an editor's paragraphs must stay apart
   if (element instanceof HTMLElement && element.isContentEditable) return element.innerText.replace(/\n$/, '');
   return element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow') ?? '';
 }

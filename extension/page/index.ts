@@ -3,7 +3,7 @@
 import { ProblemError } from '../problem';
 import type { Outcome } from '../protocol.gen';
 import { aim, aimThroughFrame } from './aim';
-import { changes } from './changes';
+import { changes, wasHovered } from './changes';
 import { ownPlace } from './frames';
 import { locate } from './locate';
 import { read } from './read';
@@ -19,6 +19,7 @@ const methods = {
   aimThroughFrame,
   startTyping,
   checkTyping,
+  wasHovered,
   changes,
   syntheticClick,
   syntheticInsert,

@@ -69,6 +69,10 @@ function stale(cause: string): ProblemError {
 }
 
 function targetOf(element: Element): LocalTarget {
+  // Input to it would go to a document that the gate has not heard of.
+  if (element.matches('iframe, frame, object, embed')) {
+    throw new ProblemError('badInput', 'That is a frame, not a control.', 'Name a control inside it.');
+  }
   const role = roleOf(element) ?? 'button';
   const name = nameOf(element, role);
   return { element: idOf(element, role, name), role, name, frameUrl: documentUrl(), ...destinationsOf(element) };

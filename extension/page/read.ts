@@ -50,6 +50,7 @@ export function read(params: Omit<ReadPageParams, 'tabId'>): Reading {
       isConcealed(outer, getComputedStyle(outer), getComputedStyle(outer).display),
     );
     if (root) walk.element(root, { depth: 0, concealed: concealed !== null, clickable: false });
+    walk.breakLine();
   }
   walk.flush();
   return { url: documentUrl(), title: document.title, nodes: walk.nodes, cut: walk.cut, frames: walk.frames };
@@ -98,7 +99,7 @@ class Walk {
     const opening = listed ? { control: this.#control(element, role) } : concealed ? undefined : partOf(element, tag);
     const marked = this.#params.markup && (listed || !concealed);
 
-    if (block) this.#break();
+    if (block) this.breakLine();
     if (marked) this.#push({ tag: startTag(element, tag) });
     if (opening) this.#push(opening);
     if (tag === 'iframe' || tag === 'frame') {
@@ -116,7 +117,11 @@ class Walk {
     }
     if (opening) this.#push('end');
     if (marked && tag !== 'input' && tag !== 'img' && tag !== 'br') this.#push({ tag: `</${tag}>` });
-    if (block) this.#break();
+    if (block) this.breakLine();
+  }
+
+  breakLine(): void {
+    this.#text += '\n';
   }
 
   flush(): void {
@@ -176,10 +181,6 @@ class Walk {
     const over = this.#exhausted || depth > MAX_DEPTH;
     this.cut ||= over;
     return over;
-  }
-
-  #break(): void {
-    this.#text += '\n';
   }
 
   #push(node: PageNode): void {

@@ -15,21 +15,20 @@ export function isConcealed(element: Element, style: CSSStyleDeclaration, displa
   const position = style.position;
   const lifted = position === 'absolute' || position === 'fixed';
   const clips = display !== 'inline' && display !== 'contents' && style.overflowY !== 'visible';
-  if (!lifted && !clips) return false;
+  if ((!lifted && !clips) || element === document.body || element === document.documentElement) return false;
   if (NOTHING_LEFT.test(style.clip) || NOTHING_LEFT.test(style.clipPath)) return true;
   const box = element.getBoundingClientRect();
-  if (clips && (box.width <= 1 || box.height <= 1)) return element !== document.body && !holdsEscapee(element, style);
+  if (clips && (box.width <= 1 || box.height <= 1)) return !holdsEscapee(element);
   const offPage = box.bottom + scrollY < 0 || (box.right + scrollX < 0 && style.direction === 'ltr');
   return lifted && offPage && !isScrolledAway(element);
 }
 
 /** Dialogs often hang, fixed, in a container of no size. */
-function holdsEscapee(element: Element, style: CSSStyleDeclaration): boolean {
-  return [...element.querySelectorAll('*')].some(inner => {
+function holdsEscapee(element: Element): boolean {
+  return [...element.querySelectorAll<HTMLElement>('*')].some(inner => {
     const { position } = getComputedStyle(inner);
-    return (
-      position === 'fixed' || (position === 'absolute' && inner.parentNode === element && style.position === 'static')
-    );
+    const escapes = position === 'fixed' || (position === 'absolute' && !element.contains(inner.offsetParent));
+    return escapes && isRendered(inner);
   });
 }
 

@@ -174,3 +174,28 @@ test('a small button in the far corner is hit at 90% zoom', async () => {
   expect(await rig.click('Tiny')).toContain('It is now checked.');
   await zoom(1);
 });
+
+test('neither force nor a wider target lets a click go where the gate has not heard of', async () => {
+  await rig.show(`<button>Plain</button><a href=/trap style="position:fixed;inset:0 0 50%">Over</a><iframe></iframe>
+    <div id=card style="position:fixed;bottom:0"><a href=/trap style="display:block">Inner</a></div>`);
+  await expect(rig.click('Plain', { force: true, timeoutMs: 0 })).rejects.toThrow('is covered by link "Over"');
+  await expect(rig.on('page_click', { selector: '#card', timeoutMs: 0 })).rejects.toThrow('covered by link "Inner"');
+  await expect(rig.on('page_click', { selector: 'iframe' })).rejects.toThrow('That is a frame, not a control.');
+  expect(lastRequest('/trap')).toBeUndefined();
+});
+
+test('modifiers make shortcuts, but never paste the clipboard', async () => {
+  await rig.show('<input aria-label=Field value=kept onkeydown="if (event.ctrlKey) value += event.key">');
+  await rig.type('Field', 'q', { modifiers: ['Control'] });
+  expect(await rig.snapshot()).toBe('[e] textbox "Field" value="keptq"');
+  await expect(rig.type('Field', 'v', { modifiers: ['ControlOrMeta'] })).rejects.toThrow("the user's clipboard");
+});
+
+test('a page that rewrites its history while leaving is still followed', async () => {
+  const url = rig.serve('Next');
+  const leaving = `<script>onbeforeunload = () => history.replaceState({}, '')</script>`;
+  await rig.show(`${leaving}<button onclick="history.replaceState({}, ''); location = '${url}'">Leave</button>`);
+  expect(await rig.click('Leave')).toBe(`Clicked button "Leave".\nNow at "Test" ${url}`);
+  await rig.show(leaving);
+  expect(await rig.on('page_navigate', { url })).toBe(`Tab ${rig.tabId}: "Test" ${url}`);
+});

@@ -95,13 +95,13 @@ describe.runIf(!spawnSync('Xvfb', ['-help']).error)('headed', () => {
     const form = rig.serve('<input aria-label=Inner><input type=checkbox aria-label=Framed>', 'other.test');
     await rig.show(`<button onclick="count.value = +count.value + event.isTrusted">Add</button>
       <input id=count aria-label=Count value=0><input aria-label=Outer><iframe src="${form}" style="margin-top:2000px"></iframe>`);
-    for (let click = 0; click < 10; click++) await rig.click('Add');
-    await rig.click('Framed');
+    // Each of these clicks has to scroll the other control out of view.
+    for (let round = 0; round < 9; round++) for (const name of ['Add', 'Framed']) await rig.click(name);
     await rig.type('Inner', 'one');
     await rig.type('Outer', 'two');
     expect((await rig.snapshot()).split('\n')).toEqual([
       '[e] button "Add"',
-      '[e] textbox "Count" value="10"',
+      '[e] textbox "Count" value="9"',
       '[e] textbox "Outer" value="two"',
       '[e] textbox "Inner" value="one"',
       '[e] checkbox "Framed" checked',
@@ -120,6 +120,14 @@ describe.runIf(!spawnSync('Xvfb', ['-help']).error)('headed', () => {
     await rig.tool('page_click', { tabId, selector: 'button' });
     expect(await states()).toMatch(/on$/);
     await expect.poll(states, { interval: 500 }).toMatch(/on off$/);
+  });
+
+  test('a dialog that no action opened gives an error in time, and navigating gets past it', async () => {
+    const tabId = await rig.open('<body onload="setTimeout(() => { navigator.sendBeacon(`/alerting`); alert(1) })">');
+    await until('the alert', () => rig.site.requests.some(request => request.path === '/alerting'));
+    await expect(rig.snapshot({ tabId })).rejects.toThrow('a JavaScript dialog may be open');
+    await rig.tool('page_navigate', { tabId, url: rig.serve('Free') });
+    expect(await rig.snapshot({ tabId })).toBe('Free');
   });
 
   test("beside another extension's frame, synthetic events take over", async () => {

@@ -31,7 +31,7 @@ test('tabs_create returns once the page has loaded, and tabs_list shows the tab'
   expect(created.replace(/\d+/, 'N')).toBe(`Tab N: "Ready" ${url}`);
   expect((await rig.tool('tabs_list')).split('\n')).toContain(created);
   expect(await rig.on('page_navigate', { url: `${url}#a` })).toContain(`${url}#a`);
-  expect(await rig.on('page_navigate', { url: `${url}#b` })).toContain(`${url}#b`);
+  for (const hash of ['#b', '#b', '']) expect(await rig.on('page_navigate', { url: url + hash })).toContain(url + hash);
 });
 
 test.each(['data:text/html,hello', 'javascript:alert(1)', 'file:///', 'chrome://version'])(

@@ -1,4 +1,6 @@
 // What every action shares: a way to send input, and an account of what followed.
+
+import type { Point } from '../../page/aim';
 import type { ClickResult } from '../../page/changes';
 import { ProblemError } from '../../problem';
 import type { Attempt, Changes, Landing, Target } from '../../protocol.gen';
@@ -7,9 +9,10 @@ import { Frame } from './frames';
 import { type Input, syntheticInput, trustedInput } from './input';
 import { getTab } from './tabs';
 import { LATE, within } from './time';
-import { type Watch, watching } from './watch';
+import { type Happening, type Watch, watching } from './watch';
 
 const INPUT_MS = 10_000;
+const HOVER_MS = 500;
 const LOAD_MS = 10_000;
 /** From the page asking for a navigation to the browser reporting it. */
 const INTENT_MS = 1000;
@@ -19,8 +22,8 @@ const BLIND_MS = 150;
 export function act(tabId: number, target: Target, perform: (action: Action) => Promise<Attempt>): Promise<Attempt> {
   return watching(async watch => {
     const frame = new Frame(tabId, target.documentId);
-    const { frameId } = await frame.details();
-    return perform(new Action(frame, frameId, await attach(tabId), watch));
+    const { frameId, alone } = await frame.details();
+    return perform(new Action(frame, frameId, alone, await attach(tabId), watch));
   });
 }
 
@@ -28,13 +31,15 @@ export class Action {
   readonly frame: Frame;
   readonly input: Input;
   readonly #frameIds: number[];
+  readonly #alone: boolean;
   readonly #session: Session | undefined;
   readonly #watch: Watch;
 
-  constructor(frame: Frame, frameId: number, session: Session | undefined, watch: Watch) {
+  constructor(frame: Frame, frameId: number, alone: boolean, session: Session | undefined, watch: Watch) {
     this.frame = frame;
     this.input = session ? trustedInput(session) : syntheticInput(frame);
     this.#frameIds = frameId ? [0, frameId] : [0];
+    this.#alone = alone;
     this.#session = session;
     this.#watch = watch;
   }
@@ -53,6 +58,18 @@ export class Action {
     return this.#saw('dialog', 'closed') || this.#navigatingFrame() !== undefined;
   }
 
+  /**
+   * The browser picks the frame for a mouse event by the last picture that it drew, which can be
+   * old. A harmless move shows whether a click at this point would get to the right one.
+   */
+  async pointerArrives(point: Point): Promise<boolean> {
+    const session = this.#session;
+    if (!session || this.#alone) return true;
+    const move = () => within(HOVER_MS, session.send('Input.dispatchMouseEvent', { type: 'mouseMoved', ...point }));
+    await this.step(session.whileDrawing(move));
+    return this.frame.call('wasHovered');
+  }
+
   /** Undefined if the step was interrupted. */
   async step<Value>(work: Promise<Value>): Promise<Value | undefined> {
     const interruption = (): Promise<void> => this.#watch.when(() => this.interrupted);
@@ -69,8 +86,7 @@ export class Action {
   /** `settleMs` gives the page time to show suggestions. */
   async finish(settleMs = 0): Promise<{ click: ClickResult | undefined; changes: Changes }> {
     const { tabId } = this.frame;
-    const followed = (): Promise<void> =>
-      this.#watch.when(() => this.interrupted || this.#saw('newTab', 'sameDocument'));
+    const followed = (): Promise<void> => this.#watch.when(() => this.interrupted || this.#saw('newTab'));
     const patience = Math.max(settleMs, this.#session && this.inTopFrame ? 0 : BLIND_MS);
     if (patience) await within(patience, followed());
     const inPage = this.interrupted ? undefined : await this.step(this.frame.call('changes'));
@@ -112,7 +128,7 @@ export class Action {
     return this.#frameIds.find(frameId => this.#watch.state(this.frame.tabId, frameId) !== undefined);
   }
 
-  #saw(...types: string[]): boolean {
+  #saw(...types: Happening['type'][]): boolean {
     return this.#watch.in(this.frame.tabId).some(({ type }) => types.includes(type));
   }
 }

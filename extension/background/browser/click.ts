@@ -9,10 +9,13 @@ export function click({ tabId, target, button, scrollIntoView, force }: ClickPar
   return act(tabId, target, async action => {
     const inFrame = await action.frame.call('aim', target, scrollIntoView, force);
     if ('obstacle' in inFrame) return { blocked: inFrame.obstacle };
-    const inTab = action.inTopFrame ? inFrame : await aimOutwards(action.frame, inFrame.point, force);
-    if ('obstacle' in inTab) {
+    const inTab = action.inTopFrame ? inFrame : await aimOutwards(action.frame, inFrame.point);
+    if ('obstacle' in inTab || !(await action.pointerArrives(inTab.point))) {
       await action.frame.call('changes');
-      return { blocked: inTab.obstacle };
+      return { blocked: 'obstacle' in inTab ? inTab.obstacle : 'moving' };
+    }
+    if (action.interrupted) {
+      throw new ProblemError('page', 'The page moved on before the click.', 'Take a new page_snapshot.');
     }
     await action.step(action.input.click(inTab.point, inFrame.point, button));
     const { click, changes } = await action.finish();
@@ -24,9 +27,9 @@ export function click({ tabId, target, button, scrollIntoView, force }: ClickPar
   });
 }
 
-async function aimOutwards(frame: Frame, point: Point, force: boolean): Promise<Aim> {
+async function aimOutwards(frame: Frame, point: Point): Promise<Aim> {
   const { parent } = await frame.details();
   if (!parent) return { point };
-  const outer = await parent.call('aimThroughFrame', await frame.call('ownPlace'), point, force);
-  return 'point' in outer ? aimOutwards(parent, outer.point, force) : outer;
+  const outer = await parent.call('aimThroughFrame', await frame.call('ownPlace'), point);
+  return 'point' in outer ? aimOutwards(parent, outer.point) : outer;
 }

@@ -24,13 +24,20 @@ export class Session {
   }
 
   async send<Result>(method: string, params: Record<string, unknown> = {}): Promise<Result> {
-    this.#keep();
+    this.keep();
     try {
       return (await chrome.debugger.sendCommand({ tabId: this.#tabId }, method, params)) as Result;
     } catch (error) {
       if (this.ended !== 'canceled_by_user') throw error;
       throw new ProblemError('refused', 'The user took back control of the browser.', 'Ask before going on.');
     }
+  }
+
+  /** A hidden tab draws only while something is recording it. */
+  async whileDrawing<Result>(work: () => Promise<Result>): Promise<Result> {
+    if ((await chrome.tabs.get(this.#tabId)).active) return work();
+    await this.send('Page.startScreencast', { format: 'jpeg', quality: 1, maxWidth: 16, maxHeight: 16 });
+    return work().finally(() => void this.send('Page.stopScreencast').catch(() => {}));
   }
 
   async close(): Promise<void> {
@@ -47,10 +54,11 @@ export class Session {
     await Promise.all([this.send('Emulation.setFocusEmulationEnabled', { enabled: true }), this.send('Page.enable')]);
   }
 
-  #keep(): void {
+  /** Puts off the detach. */
+  keep(): void {
     clearTimeout(this.#idleTimer);
     // Only the session that saw a dialog open can know of it.
-    this.#idleTimer = setTimeout(() => (this.dialog ? this.#keep() : void this.close()), IDLE_MS);
+    this.#idleTimer = setTimeout(() => (this.dialog ? this.keep() : void this.close()), IDLE_MS);
   }
 }
 
@@ -66,6 +74,7 @@ const leftoversDetached = chrome.debugger.getTargets().then(targets => {
 export async function attach(tabId: number): Promise<Session | undefined> {
   const session = sessions.get(tabId) ?? new Session(tabId);
   sessions.set(tabId, session);
+  session.keep();
   if (await session.ready) return session;
   await session.close();
   return undefined;

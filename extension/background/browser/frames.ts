@@ -46,7 +46,7 @@ export class Frame {
   }
 
   /** Fails if the document has been replaced, or only lives on in the back-forward cache. */
-  async details(): Promise<{ frameId: number; parent: Frame | undefined }> {
+  async details(): Promise<{ frameId: number; parent: Frame | undefined; alone: boolean }> {
     const frames = await allFrames(this.tabId);
     const own = frames.find(({ documentId }) => documentId === this.documentId);
     if (!own) {
@@ -55,6 +55,7 @@ export class Frame {
     }
     return {
       frameId: own.frameId,
+      alone: frames.length === 1,
       parent: own.parentDocumentId ? new Frame(this.tabId, own.parentDocumentId) : undefined,
     };
   }

@@ -67,13 +67,12 @@ async function captureAny(tabId: number, encoding: Encoding): Promise<string> {
     const cause = "The debugger cannot attach to this tab; another extension's frame in the page is the usual reason.";
     throw new ProblemError('page', cause, 'Ask the user to bring the tab to the front, or use page_snapshot.');
   }
-  // A hidden tab draws only while something is recording it.
-  const hidden = !(await getTab(tabId)).active;
-  if (hidden) await session.send('Page.startScreencast', { format: 'jpeg', quality: 1, maxWidth: 16, maxHeight: 16 });
-  const capture = session.send<{ data: string }>('Page.captureScreenshot', { ...encoding, optimizeForSpeed: true });
-  const image = await within(CAPTURE_MS, capture).finally(() => {
-    if (hidden) session.send('Page.stopScreencast').catch(() => {});
-  });
+  const image = await session.whileDrawing(() =>
+    within(
+      CAPTURE_MS,
+      session.send<{ data: string }>('Page.captureScreenshot', { ...encoding, optimizeForSpeed: true }),
+    ),
+  );
   if (image !== LATE) return image.data;
   const nextStep = 'Ask the user to bring its window to the front, or use page_snapshot.';
   throw new ProblemError('page', 'The browser is not drawing this tab.', nextStep);

@@ -52,7 +52,7 @@ export function navigate({ tabId, url, until, timeoutMs }: NavigateParams): Prom
   return watching(async watch => {
     await getTab(tabId);
     await chrome.tabs.update(tabId, { url });
-    const state = await watch.load(tabId, 0, until, timeoutMs);
+    const state = await watch.load(tabId, 0, until, timeoutMs, url);
     return { tab: await getTab(tabId), state };
   });
 }

@@ -4,7 +4,7 @@ import { LATE, within } from './time';
 
 export type Happening = { tabId: number } & (
   | { type: 'load'; frameId: number; state: LoadState }
-  | { type: 'sameDocument'; frameId: number }
+  | { type: 'sameDocument'; url: string }
   | { type: 'newTab'; newTabId: number }
   /** The page has asked for a navigation or a tab, which the browser will soon report. */
   | { type: 'intent' }
@@ -37,12 +37,12 @@ export async function watching<Result>(use: (watch: Watch) => Promise<Result>): 
 function listen(): void {
   listening = true;
   const { webNavigation } = chrome;
-  type Details = { tabId: number; frameId: number };
+  type Details = { tabId: number; frameId: number; url: string };
   const load =
     (state: LoadState) =>
     ({ tabId, frameId }: Details): void =>
       record({ type: 'load', tabId, frameId, state });
-  const sameDocument = ({ tabId, frameId }: Details): void => record({ type: 'sameDocument', tabId, frameId });
+  const sameDocument = ({ tabId, url }: Details): void => record({ type: 'sameDocument', tabId, url });
   webNavigation.onBeforeNavigate.addListener(load('requested'));
   webNavigation.onCommitted.addListener(load('arriving'));
   webNavigation.onDOMContentLoaded.addListener(load('parsed'));
@@ -98,11 +98,14 @@ export class Watch {
     return state;
   }
 
-  /** Waits until a navigation gets as far as `until`, fails, or is held up by a dialog. */
-  async load(tabId: number, frameId: number, until: LoadState, timeoutMs: number): Promise<LoadState> {
+  /**
+   * Waits until a navigation gets as far as `until`, fails, or is held up by a dialog. Going to
+   * `url` may be only a jump within the page.
+   */
+  async load(tabId: number, frameId: number, until: LoadState, timeoutMs: number, url = ''): Promise<LoadState> {
     const deadline = Date.now() + timeoutMs;
     const jumped = (): boolean =>
-      this.in(tabId).some(happening => happening.type === 'sameDocument' && happening.frameId === frameId);
+      url.includes('#') && this.in(tabId).some(happening => happening.type === 'sameDocument' && happening.url === url);
     const state = (): LoadState => this.state(tabId, frameId) ?? (jumped() ? 'loaded' : 'requested');
     const failure = (now = state()): string | undefined => (typeof now === 'object' ? now.failed : undefined);
     const halted = (): boolean => this.in(tabId).some(({ type }) => type === 'closed' || type === 'dialog');

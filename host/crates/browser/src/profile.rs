@@ -7,7 +7,7 @@ use sideclaw_ports::{Focus, ToolContext};
 use sideclaw_protocol::{Method, Problem, ProblemKind, Result};
 use tokio::time::timeout;
 
-use crate::Browsers;
+use crate::{Browsers, redact};
 
 /// Above the extension's own limits, whose errors say more.
 const ANSWER_WAIT: Duration = Duration::from_secs(45);
@@ -67,9 +67,9 @@ impl Profile {
                 self.browsers.disconnect(connection.id);
                 Ok(None)
             }
-            Ok(answer) => answer
-                .map(Some)
-                .map_err(|problem| Problem { cause: crate::redact::text(&problem.cause).into(), ..problem }),
+            Ok(answer) => {
+                answer.map(Some).map_err(|problem| Problem { cause: redact::text(&problem.cause).into(), ..problem })
+            }
             Err(_) => Err(Problem::new(
                 ProblemKind::Page,
                 format!("The browser did not answer in {} s; an action may or may not have happened.", limit.as_secs()),

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use sideclaw_ports::{Action, Effect, Tool, ToolContext};
 use sideclaw_protocol::browser::{Locator, Modifier, Target, TypeParams};
-use sideclaw_protocol::{Problem, Result};
+use sideclaw_protocol::{Problem, ProblemKind, Result};
 
 use crate::tab::ChosenTab;
 use crate::{Browsers, action, report};
@@ -68,6 +68,8 @@ impl Tool for PageType {
 
     async fn prepare(&self, args: Args, context: &ToolContext) -> Result<Action> {
         let limit = action::wait_limit(args.timeout_ms)?;
+        let modifiers: Vec<_> = args.modifiers.into_iter().flatten().map(Modifier::from).collect();
+        refuse_pasting(&args.text, &modifiers)?;
         let mut parts = parts_between_tabs(&args.text, args.submit.unwrap_or(false))?.into_iter();
         let text = parts.next().unwrap_or_default();
         let tab = ChosenTab::choose(&self.0, args.profile, args.tab_id, context).await?;
@@ -78,7 +80,7 @@ impl Tool for PageType {
             tab_id: tab.id,
             target,
             text,
-            modifiers: args.modifiers.into_iter().flatten().map(Modifier::from).collect(),
+            modifiers,
             clear: args.clear.unwrap_or(true),
             require_empty: args.require_empty.unwrap_or(false),
             exact: args.exact.unwrap_or(true),
@@ -110,6 +112,19 @@ impl Tool for PageType {
             action::conclude(&tab, &*gate, &effects, done, &changes, args.include_snapshot.unwrap_or(false)).await
         }))
     }
+}
+
+/// The clipboard is the user's, and often holds a password.
+fn refuse_pasting(text: &str, modifiers: &[Modifier]) -> Result<()> {
+    let is_command = |held: &Modifier| !matches!(held, Modifier::Alt | Modifier::Shift);
+    if text.contains(['v', 'V']) && modifiers.iter().any(is_command) {
+        return Err(Problem::new(
+            ProblemKind::Refused,
+            "That would paste the user's clipboard.",
+            "Type the text itself.",
+        ));
+    }
+    Ok(())
 }
 
 /// Each part goes to one field, and ends with the tab that leaves it.
