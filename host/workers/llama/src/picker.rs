@@ -51,18 +51,13 @@ impl<'a> Picker<'a> {
     pub fn pick(&mut self, context: &LlamaContext, reply: &str) -> Result<Option<LlamaToken>> {
         let vocabulary = self.model.vocab();
         if let Some(constraint) = self.constraint {
-            match &mut self.grammar {
-                None if reply.ends_with(&constraint.open) => self.open_span(constraint)?,
-                None => {}
-                Some(grammar) => {
-                    // A grammar allows the end of the reply exactly when it is complete.
-                    if allows(grammar, vocabulary.eos()) {
-                        self.grammar = None;
-                        if constraint.open.is_empty() {
-                            return Ok(None);
-                        }
-                    }
-                }
+            // A grammar allows the end of the reply exactly when it is complete.
+            let closed = self.grammar.take_if(|grammar| allows(grammar, vocabulary.eos())).is_some();
+            if closed && constraint.open.is_empty() {
+                return Ok(None);
+            }
+            if self.grammar.is_none() && reply.ends_with(&constraint.open) {
+                self.open_span(constraint)?;
             }
         }
         let mut token = select(context.token_data_array(), &mut self.sampler)?;
