@@ -16,7 +16,7 @@ use crate::catalogue::HubFile;
 
 const MAX_REDIRECTS: usize = 10;
 const MAX_SILENCE: Duration = Duration::from_secs(120);
-const BUFFER_BYTES: usize = 1 << 20;
+const BUFFER_BYTES: usize = 64 * 1024;
 
 #[derive(Debug)]
 pub enum Failure {

@@ -73,5 +73,10 @@ fn leave(outcome: Result<()>) -> ! {
     if let Err(problem) = &outcome {
         writeln!(io::stderr(), "{problem}").ok();
     }
-    std::process::exit(outcome.is_err().into())
+    _exit(outcome.is_err().into())
+}
+
+#[allow(unsafe_code, reason = "`process::exit` runs C++ destructors under threads that still compute, and crashes")]
+unsafe extern "C" {
+    safe fn _exit(status: std::ffi::c_int) -> !;
 }
