@@ -32,7 +32,7 @@ const LISTED: &[&str] = &[
     DISPATCH,
 ];
 
-const SIMPLE_SYSTEM: &str = "You are Sideclaw, a helpful assistant. Answer briefly.";
+const SIMPLE_SYSTEM: &str = "You are a helpful AI assistant named Sideclaw. Keep your answers short.";
 const SIMPLE_LISTED: &[&str] = &["web_fetch", "file_read", "file_write", "file_list"];
 
 const LONGEST_TITLE: usize = 200;
