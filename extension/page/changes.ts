@@ -64,12 +64,8 @@ export function wasHovered(): boolean {
 
 /** Ends the watch. */
 export async function changes(): Promise<{ click: ClickResult; page: PageChanges } | null> {
-  // Lets the page render what the action queued. A timer would be throttled in a background tab.
-  await new Promise(resume => {
-    const channel = new MessageChannel();
-    channel.port1.onmessage = resume;
-    channel.port2.postMessage(null);
-  });
+  // After input the browser holds tasks back until it has drawn, so only an announced popup is waited for.
+  if (watch?.element.matches('[aria-haspopup], [aria-expanded], [aria-controls]')) await nextTask();
   if (!watch) return null;
   const { element, click, ...before } = watch;
   watch = undefined;
@@ -87,6 +83,15 @@ export async function changes(): Promise<{ click: ClickResult; page: PageChanges
       popups: popups.slice(0, 5).map(describe),
     },
   };
+}
+
+/** A timer would be throttled in a background tab. */
+function nextTask(): Promise<unknown> {
+  return new Promise(resume => {
+    const channel = new MessageChannel();
+    channel.port1.onmessage = resume;
+    channel.port2.postMessage(null);
+  });
 }
 
 function currentStates(element: Element): string {
