@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
@@ -193,3 +193,30 @@ test('a watcher that comes in mid-run gets the entries it lacks and the text so 
   };
   await expect.poll(replay).toEqual([['epoch'], 'Hmm.', 'Half']);
 });
+
+// A limit on file size fails writes as a full disk does, and `prlimit` can lift it again.
+test.runIf(process.platform === 'linux')(
+  'a full disk fails the message or the run, and freeing space is enough',
+  async () => {
+    const daemon = spawn('sh', ['-c', `trap '' XFSZ; exec '${BINARY}' daemon`], { env: sideclaw.env });
+    await once(daemon.stdout, 'data');
+    const model = await fakeModel();
+    const limitFiles = size => execFileSync('prlimit', ['--pid', String(daemon.pid), `--fsize=${size}:`]);
+    const ask = text => sideclaw.try(['ask', '--chat', 'c', text]);
+    const noSpace = { code: 1, stderr: expect.stringMatching(/Could not write .*sideclaw\.redb.*\n.*free disk space/) };
+
+    model.script(() => {
+      limitFiles(1);
+      return calling('file_list');
+    });
+    expect(await ask('Stored')).toMatchObject(noSpace);
+    expect((await ask('Refused')).code).toBe(1);
+
+    limitFiles('unlimited');
+    model.reset();
+    model.script({ text: 'Back.' });
+    expect(await ask('Again')).toMatchObject({ code: 0, stdout: 'Back.\n' });
+    expect(await story(sideclaw, 'c')).toEqual(['user: Stored', 'notice: interrupted', 'user: Again', 'text: Back.']);
+    expect(await daemonPid()).toBe(daemon.pid);
+  },
+);

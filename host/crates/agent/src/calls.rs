@@ -90,6 +90,8 @@ impl Calls<'_> {
             }
             let running = RunningTool { call_id: call_id.to_owned(), target: action.target.clone() };
             self.chat.show(ChatEvent::ToolStarted { tool: running.clone() });
+            // Otherwise a crash could leave an action that the chat knows nothing of.
+            self.chat.commit()?;
             let gate = CallGate { chat: self.chat.clone(), tool: tool.name(), call: running, arguments };
             action.run_through(Arc::new(gate)).await
         };

@@ -28,8 +28,12 @@ pub use transcript::{close_open_calls, is_unfinished};
 pub trait Chat: Send + Sync {
     fn entries(&self) -> Vec<Arc<Entry>>;
 
-    /// On disk when it returns.
+    /// The entry reaches the disk, and only then its watchers, when the run next waits. So a model
+    /// request leaves without waiting for the disk.
     fn append(&self, body: Body) -> Result<()>;
+
+    /// Returns once every entry is on disk.
+    fn commit(&self) -> Result<()>;
 
     /// Moves what the user typed meanwhile into the log, and says whether there was anything.
     fn take_queued(&self) -> Result<bool>;

@@ -1,5 +1,5 @@
 //! One chat and those who watch it. Every change and its event happen under one lock, so a watcher
-//! sees each entry once and in order.
+//! sees each entry once and in order, and never before it is on disk.
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -7,7 +7,6 @@ use sideclaw_ports::Caller;
 use sideclaw_protocol::chat::{Answer, Body, ReadResponse};
 use sideclaw_protocol::event::{ChatEvent, Event};
 use sideclaw_protocol::{Problem, ProblemKind, Result};
-use sideclaw_store::Store;
 use tokio::task::block_in_place;
 
 use crate::Shared;
@@ -26,6 +25,10 @@ pub(crate) struct State {
     pub log: Option<Log>,
     pub run: Option<ActiveRun>,
     watchers: Vec<Caller>,
+    /// Events that wait for the log's next commit.
+    held: Vec<ChatEvent>,
+    /// The id of the last entry that watchers were sent.
+    pub last_shown: u64,
 }
 
 impl Chat {
@@ -46,8 +49,10 @@ impl Chat {
 
     pub fn load(&self) -> Result<MutexGuard<'_, State>> {
         let mut state = self.lock();
+        self.commit(&mut state)?;
         if state.log.is_none() {
             state.log = Log::load(&self.shared.services.store, &self.name)?;
+            state.last_shown = state.log.as_ref().map_or(0, Log::last_id);
         }
         Ok(state)
     }
@@ -121,32 +126,53 @@ impl Chat {
                 Ok(())
             })?;
         }
-        self.append(&mut state, Body::Approval { approval, answer })?;
+        self.change_log(&mut state, |log| log.append(Body::Approval { approval, answer }))?;
+        self.commit(&mut state)?;
         if let Some(waiting) = state.run.as_mut().and_then(|run| run.answers.remove(id)) {
             let _ = waiting.send(answer);
         }
         Ok(())
     }
 
-    pub fn append(&self, state: &mut State, body: Body) -> Result<()> {
-        self.change_log(state, |log, store| log.append(store, vec![body], None))
-    }
-
-    /// Changes the log, and tells the watchers what that changed.
-    pub fn change_log(&self, state: &mut State, change: impl FnOnce(&mut Log, &Store) -> Result<()>) -> Result<()> {
+    /// Changes the log in memory. Watchers hear of it at the next commit.
+    pub fn change_log(&self, state: &mut State, change: impl FnOnce(&mut Log)) -> Result<()> {
+        state.check_store()?;
         let log = state.log.as_mut().ok_or_else(|| self.missing())?;
-        let (held, waiting) = (log.entries.len(), log.queue.len());
-        change(log, &self.shared.services.store)?;
-        let mut events: Vec<_> =
-            log.entries[held..].iter().map(|entry| ChatEvent::Entry { entry: entry.clone() }).collect();
+        let (entries, waiting) = (log.entries.len(), log.queue.len());
+        change(log);
+        state.held.extend(log.entries[entries..].iter().map(|entry| ChatEvent::Entry { entry: entry.clone() }));
         if log.queue.len() != waiting {
-            events.push(ChatEvent::Queued { queued: queued(log) });
+            state.held.push(ChatEvent::Queued { queued: queued(log) });
         }
-        events.into_iter().for_each(|event| self.show(state, event));
         Ok(())
     }
 
+    /// If the disk refuses, what it did not take is forgotten and the run fails.
+    pub fn commit(&self, state: &mut State) -> Result<()> {
+        state.check_store()?;
+        let Some(log) = &mut state.log else { return Ok(()) };
+        let (committed, held) = (log.commit(&self.shared.services.store), std::mem::take(&mut state.held));
+        match &committed {
+            Ok(()) => held.into_iter().for_each(|event| self.show(state, event)),
+            Err(problem) => {
+                tracing::error!("{}", problem.cause);
+                state.log = None;
+                if let Some(run) = &mut state.run {
+                    run.store_failure = Some(problem.clone());
+                    run.stop.cancel();
+                }
+            }
+        }
+        committed
+    }
+
     pub fn show(&self, state: &mut State, event: ChatEvent) {
+        if state.log.as_ref().is_some_and(|log| !log.is_stored()) {
+            return state.held.push(event);
+        }
+        if let ChatEvent::Entry { entry } = &event {
+            state.last_shown = entry.id;
+        }
         if let Some(run) = &mut state.run {
             run.remember(&event);
         }
@@ -174,6 +200,10 @@ impl Chat {
 }
 
 impl State {
+    fn check_store(&self) -> Result<()> {
+        self.run.as_ref().and_then(|run| run.store_failure.clone()).map_or(Ok(()), Err)
+    }
+
     pub fn add_watcher(&mut self, caller: Caller) {
         self.watchers.retain(|watcher| watcher.connection != caller.connection);
         self.watchers.push(caller);

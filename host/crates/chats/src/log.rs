@@ -1,4 +1,4 @@
-//! One chat's entries and queue, the same in memory as on disk.
+//! One chat's entries and queue. Changes are made in memory, and reach the disk together at `commit`.
 
 use std::sync::Arc;
 
@@ -20,6 +20,8 @@ pub(crate) struct Log {
     pub summary: ChatSummary,
     pub entries: Vec<Arc<Entry>>,
     pub queue: Vec<UserMessage>,
+    stored_entries: usize,
+    queue_changed: bool,
     /// What the first `usize` entries leave granted for later runs, so each is read only once.
     settled: (Standing, usize),
 }
@@ -39,39 +41,50 @@ impl Log {
         let Some(mut log) = block_in_place(|| store.chat(name))?.map(Self::from) else { return Ok(None) };
         // A running chat is never loaded, so this run died with its daemon.
         if is_unfinished(&log.entries) || !log.queue.is_empty() {
-            log.end_early(store, None, Notice::Interrupted)?;
+            log.end_early(None, Notice::Interrupted);
+            log.commit(store)?;
         }
         Ok(Some(log))
     }
 
-    /// Replaces the queue too, if one is given. Nothing changes unless it reaches the disk.
-    pub fn append(&mut self, store: &Store, bodies: Vec<Body>, queue: Option<Vec<UserMessage>>) -> Result<()> {
-        let summary = ChatSummary { updated: now(), ..self.summary.clone() };
-        let entry = |(body, last): (Body, u64)| {
-            Arc::new(Entry { id: last + 1, parent: Some(last).filter(|id| *id > 0), time: summary.updated, body })
-        };
-        let entries: Vec<_> = bodies.into_iter().zip(self.last_id()..).map(entry).collect();
-        block_in_place(|| store.append(&summary, &entries, queue.as_deref()))?;
-        self.summary = summary;
-        self.entries.extend(entries);
-        if let Some(queue) = queue {
-            self.queue = queue;
-        }
-        Ok(())
+    pub fn append(&mut self, body: Body) {
+        let last = self.last_id();
+        self.entries.push(Arc::new(Entry { id: last + 1, parent: Some(last).filter(|id| *id > 0), time: now(), body }));
     }
 
-    pub fn take_queue(&mut self, store: &Store) -> Result<()> {
-        self.append(store, self.queue.iter().cloned().map(Body::User).collect(), Some(Vec::new()))
+    pub fn enqueue(&mut self, message: UserMessage) {
+        self.queue.push(message);
+        self.queue_changed = true;
+    }
+
+    pub fn take_queue(&mut self) {
+        for message in std::mem::take(&mut self.queue) {
+            self.append(Body::User(message));
+            self.queue_changed = true;
+        }
     }
 
     /// Leaves the chat ready for its next message: every call has a result and nothing is queued.
-    pub fn end_early(&mut self, store: &Store, partial_reply: Option<Body>, notice: Notice) -> Result<()> {
+    pub fn end_early(&mut self, partial_reply: Option<Body>, notice: Notice) {
         let why = if notice == Notice::Stopped { "The user stopped the run." } else { "The run was interrupted." };
-        let mut bodies = close_open_calls(&self.entries, why);
-        bodies.extend(partial_reply);
-        bodies.extend(self.queue.iter().cloned().map(Body::User));
-        bodies.push(Body::Notice { notice });
-        self.append(store, bodies, Some(Vec::new()))
+        close_open_calls(&self.entries, why).into_iter().chain(partial_reply).for_each(|body| self.append(body));
+        self.take_queue();
+        self.append(Body::Notice { notice });
+    }
+
+    pub fn is_stored(&self) -> bool {
+        self.stored_entries == self.entries.len() && !self.queue_changed
+    }
+
+    pub fn commit(&mut self, store: &Store) -> Result<()> {
+        if self.is_stored() {
+            return Ok(());
+        }
+        self.summary.updated = now();
+        let queue = self.queue_changed.then_some(&*self.queue);
+        block_in_place(|| store.append(&self.summary, &self.entries[self.stored_entries..], queue))?;
+        (self.stored_entries, self.queue_changed) = (self.entries.len(), false);
+        Ok(())
     }
 
     /// For the run whose entries come after `run_start`.
@@ -100,7 +113,8 @@ impl Log {
 
 impl From<StoredChat> for Log {
     fn from(StoredChat { summary, entries, queue }: StoredChat) -> Self {
-        Self { summary, entries, queue, settled: (Standing::new(Mode::Ask), 0) }
+        let (stored_entries, settled) = (entries.len(), (Standing::new(Mode::Ask), 0));
+        Self { summary, entries, queue, stored_entries, queue_changed: false, settled }
     }
 }
 

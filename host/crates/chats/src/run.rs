@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::panic::AssertUnwindSafe;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use async_trait::async_trait;
 use futures_util::FutureExt;
+use futures_util::future::{maybe_done, poll_fn};
 use sideclaw_policy::{Site, Standing};
 use sideclaw_ports::{Focus, ToolContext};
 use sideclaw_protocol::chat::{Answer, Approval, AssistantMessage, Block, Body, Entry, Finish, Notice};
@@ -17,6 +18,7 @@ use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
 use crate::chat::{Chat, State};
+use crate::log::Log;
 use crate::{now, random_name};
 
 const APPROVAL_WAIT: Duration = Duration::from_secs(10 * 60);
@@ -44,9 +46,15 @@ pub(crate) struct ActiveRun {
     pub answers: HashMap<String, oneshot::Sender<Answer>>,
     pub stop: CancellationToken,
     pub ended: CancellationToken,
+    pub store_failure: Option<Problem>,
 }
 
 impl ActiveRun {
+    pub fn new(start: u64, terms: Terms) -> Self {
+        let (shown, answers, stop, ended) = Default::default();
+        Self { start, terms, shown, answers, stop, ended, store_failure: None }
+    }
+
     /// Keeps what a panel that opens in mid-run must be told.
     pub fn remember(&mut self, event: &ChatEvent) {
         let shown = &mut self.shown;
@@ -76,45 +84,62 @@ impl ActiveRun {
     }
 }
 
-/// The run belongs to the daemon: it goes on whether or not anyone watches.
-pub(crate) fn start(chat: &Arc<Chat>, state: &mut State, start: u64, terms: Terms, focus: Focus) {
-    let (stop, ended) = (CancellationToken::new(), CancellationToken::new());
-    let ending = ended.clone().drop_guard();
-    state.run = Some(ActiveRun {
-        start,
-        terms,
-        shown: RunState::default(),
-        answers: HashMap::new(),
-        stop: stop.clone(),
-        ended,
-    });
-    chat.show(state, ChatEvent::RunStarted);
+/// Starts the run for the message that was just appended, and returns once that is on disk. The run
+/// belongs to the daemon: it goes on whether or not anyone watches.
+pub(crate) fn start(chat: &Arc<Chat>, mut state: MutexGuard<'_, State>, run: ActiveRun, focus: Focus) -> Result<()> {
+    let (stop, ending) = (run.stop.clone(), run.ended.clone().drop_guard());
+    state.run = Some(run);
+    chat.show(&mut state, ChatEvent::RunStarted);
+    drop(state);
 
     let chat = chat.clone();
     let context = ToolContext { workspace: chat.shared.services.workspace.clone(), focus: Arc::new(Mutex::new(focus)) };
+    let mut attempt = Box::pin(maybe_done(attempt(chat.clone(), context.clone(), stop.clone())));
+    // The model's request leaves first, so that the disk and the network take their time together.
+    let _ = (&mut attempt).now_or_never();
+    let mut state = chat.lock();
+    if let Err(problem) = chat.commit(&mut state) {
+        state.run = None;
+        return Err(problem);
+    }
+    drop(state);
+
     tokio::spawn(async move {
         let _ending = ending;
         loop {
-            let notice = match stop.run_until_cancelled(AssertUnwindSafe(drive(&chat, &context)).catch_unwind()).await {
-                None => Some(Notice::Stopped),
-                Some(Ok(Ok(notice))) => notice,
-                Some(Ok(Err(problem))) => Some(Notice::Failed { problem }),
-                Some(Err(_)) => Some(Notice::Failed { problem: Problem::internal("the run crashed") }),
-            };
-            if end(&chat, notice) {
+            poll_fn(|waker| {
+                let polled = attempt.as_mut().poll(waker);
+                // A failure here cancels the run.
+                let _ = chat.commit(&mut chat.lock());
+                polled
+            })
+            .await;
+            if end(&chat, attempt.as_mut().take_output().flatten()) {
                 break;
             }
+            attempt.set(maybe_done(self::attempt(chat.clone(), context.clone(), stop.clone())));
         }
     });
+    Ok(())
 }
 
-async fn drive(chat: &Arc<Chat>, context: &ToolContext) -> Result<Option<Notice>> {
+/// The notice that ends the run, if it does not end with an answer.
+async fn attempt(chat: Arc<Chat>, context: ToolContext, stop: CancellationToken) -> Option<Notice> {
+    match stop.run_until_cancelled(AssertUnwindSafe(drive(&chat, context)).catch_unwind()).await {
+        None => Some(Notice::Stopped),
+        Some(Ok(Ok(notice))) => notice,
+        Some(Ok(Err(problem))) => Some(Notice::Failed { problem }),
+        Some(Err(_)) => Some(Notice::Failed { problem: Problem::internal("the run crashed") }),
+    }
+}
+
+async fn drive(chat: &Arc<Chat>, context: ToolContext) -> Result<Option<Notice>> {
     let services = &chat.shared.services;
     let run = sideclaw_agent::Run {
         chat: chat.clone(),
         models: &*services.models,
         toolbox: &services.toolbox,
-        context: context.clone(),
+        context,
         step_limit: services.config.read()?.step_limit,
     };
     run.finish().await
@@ -123,21 +148,23 @@ async fn drive(chat: &Arc<Chat>, context: &ToolContext) -> Result<Option<Notice>
 /// Returns false when a message came just after the answer, so that the run must go on.
 fn end(chat: &Chat, notice: Option<Notice>) -> bool {
     let mut state = chat.lock();
-    if let Some(notice) = notice {
-        if let Notice::Failed { problem } = &notice {
-            tracing::warn!(kind = ?problem.kind, "a run failed: {}", problem.cause);
+    let ended = match notice {
+        None if state.log.as_ref().is_some_and(|log| !log.queue.is_empty()) => return false,
+        None => Ok(()),
+        Some(notice) => {
+            // A provider's error can quote the prompt, so only its kind is logged.
+            if let Notice::Failed { problem } = &notice {
+                tracing::warn!(kind = ?problem.kind, "a run failed");
+            }
+            let partial_reply = state.run.as_ref().and_then(ActiveRun::partial_reply);
+            chat.change_log(&mut state, |log| log.end_early(partial_reply, notice))
         }
-        let partial_reply = state.run.as_ref().and_then(ActiveRun::partial_reply);
-        if let Err(problem) = chat.change_log(&mut state, |log, store| log.end_early(store, partial_reply, notice)) {
-            tracing::error!("the end of a run was not stored: {problem}");
-            // Watchers must still hear why. The next load closes the run on disk.
-            let id = state.log.take().map_or(0, |log| log.last_id());
-            let body = Body::Notice { notice: Notice::Failed { problem } };
-            let entry = Arc::new(Entry { id: id + 1, parent: Some(id), time: now(), body });
-            chat.show(&mut state, ChatEvent::Entry { entry });
-        }
-    } else if state.log.as_ref().is_some_and(|log| !log.queue.is_empty()) {
-        return false;
+    };
+    if let Err(problem) = ended.and_then(|()| chat.commit(&mut state)) {
+        // Watchers must still hear why. The chat's next load puts its own ending under this id.
+        let (last, body) = (state.last_shown, Body::Notice { notice: Notice::Failed { problem } });
+        let entry = Arc::new(Entry { id: last + 1, parent: Some(last), time: now(), body });
+        chat.show(&mut state, ChatEvent::Entry { entry });
     }
     state.run = None;
     chat.show(&mut state, ChatEvent::RunEnded);
@@ -151,7 +178,11 @@ impl sideclaw_agent::Chat for Chat {
     }
 
     fn append(&self, body: Body) -> Result<()> {
-        self.append(&mut self.lock(), body)
+        self.change_log(&mut self.lock(), |log| log.append(body))
+    }
+
+    fn commit(&self) -> Result<()> {
+        self.commit(&mut self.lock())
     }
 
     fn take_queued(&self) -> Result<bool> {
@@ -159,7 +190,7 @@ impl sideclaw_agent::Chat for Chat {
         if state.log.as_ref().is_none_or(|log| log.queue.is_empty()) {
             return Ok(false);
         }
-        self.change_log(&mut state, |log, store| log.take_queue(store)).map(|()| true)
+        self.change_log(&mut state, Log::take_queue).map(|()| true)
     }
 
     fn show(&self, event: ChatEvent) {

@@ -9,8 +9,9 @@ use sideclaw_protocol::event::Event;
 use sideclaw_protocol::settings::Mode;
 use sideclaw_protocol::{Problem, Result};
 
+use crate::chat::State;
 use crate::log::Log;
-use crate::run::{self, Terms};
+use crate::run::{self, ActiveRun, Terms};
 use crate::{Chats, random_name};
 
 const LONGEST_NAME: usize = 200;
@@ -43,18 +44,15 @@ impl Chats {
         let chat = self.chat(&name);
         let mut state = chat.load()?;
         state.add_watcher(caller);
-        let log = state.log.get_or_insert_with(|| Log::new(&name, &message.text));
-        let start = log.last_id();
-        if state.run.is_some() {
-            chat.change_log(&mut state, |log, store| {
-                let queue = [log.queue.clone(), vec![message]].concat();
-                check_queue(&queue)?;
-                log.append(store, Vec::new(), Some(queue))
-            })?;
-            state.run.iter_mut().for_each(|run| run.terms.update(&terms));
+        let start = state.log.get_or_insert_with(|| Log::new(&name, &message.text)).last_id();
+        if let State { log: Some(log), run: Some(run), .. } = &mut *state {
+            check_queue(&log.queue, &message)?;
+            run.terms.update(&terms);
+            chat.change_log(&mut state, |log| log.enqueue(message))?;
+            chat.commit(&mut state)?;
         } else {
-            chat.append(&mut state, Body::User(message)).inspect_err(|_| state.log = None)?;
-            run::start(&chat, &mut state, start, terms, focus);
+            chat.change_log(&mut state, |log| log.append(Body::User(message)))?;
+            run::start(&chat, state, ActiveRun::new(start, terms), focus)?;
         }
         if start == 0 {
             services.browsers.send(Event::ChatsChanged);
@@ -86,8 +84,9 @@ fn check_name(name: String) -> Result<String> {
     Ok(name)
 }
 
-fn check_queue(queue: &[UserMessage]) -> Result<()> {
-    if queue.len() > MOST_QUEUED || queue.iter().map(|message| message.text.len()).sum::<usize>() > LONGEST_MESSAGE {
+fn check_queue(queue: &[UserMessage], next: &UserMessage) -> Result<()> {
+    let bytes: usize = queue.iter().chain([next]).map(|message| message.text.len()).sum();
+    if queue.len() >= MOST_QUEUED || bytes > LONGEST_MESSAGE {
         return Err(Problem::bad_input(
             format!("At most {MOST_QUEUED} messages or {} MiB can wait for a run.", LONGEST_MESSAGE >> 20),
             "Send it after the next step, or stop the run.",

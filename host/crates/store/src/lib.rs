@@ -24,8 +24,8 @@ type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 pub struct Store {
     file: PathBuf,
-    /// Written only by compaction, which needs the database to itself.
-    database: RwLock<Database>,
+    /// `None` after a failed write: redb then refuses everything until it is opened again.
+    database: RwLock<Option<Database>>,
 }
 
 impl Store {
@@ -37,7 +37,7 @@ impl Store {
                 "Check the disk and the file's permissions. If the file is damaged, move it away to start afresh.",
             )
         })?;
-        let store = Self { file, database: RwLock::new(database) };
+        let store = Self { file, database: RwLock::new(Some(database)) };
         match store.meta(FORMAT)? {
             None => store.write(create_tables)?,
             Some(FORMAT_VERSION) => {}
@@ -59,6 +59,7 @@ impl Store {
             return Ok(());
         }
         let mut database = self.database.write().unwrap();
+        let Some(database) = &mut *database else { return Ok(()) };
         let copy = self.file.with_extension("compacting");
         let mut rewrite = || -> Result<(), Failure> {
             if copy.exists() {
@@ -98,22 +99,33 @@ impl Store {
     }
 
     fn read<T>(&self, read: impl FnOnce(&ReadTransaction) -> Result<T, Failure>) -> Result<T> {
-        let database = self.database.read().unwrap();
-        let attempt = || read(&database.begin_read()?);
-        attempt().map_err(|error| Problem::storage(format_args!("read {}", self.file.display()), error))
+        self.with_database(|database| read(&database.begin_read()?))
+            .map_err(|error| Problem::storage(format_args!("read {}", self.file.display()), error))
     }
 
     fn write<T>(&self, write: impl FnOnce(&WriteTransaction) -> Result<T, Failure>) -> Result<T> {
-        let database = self.database.read().unwrap();
-        let attempt = || -> Result<T, Failure> {
+        let written = self.with_database(|database| {
             let mut transaction = database.begin_write()?;
             // Without it, the start after a crash reads the whole file.
             transaction.set_quick_repair(true);
             let value = write(&transaction)?;
             transaction.commit()?;
             Ok(value)
-        };
-        attempt().map_err(|error| Problem::storage(format_args!("write {}", self.file.display()), error))
+        });
+        written.map_err(|error| {
+            *self.database.write().unwrap() = None;
+            Problem::storage(format_args!("write {}", self.file.display()), error)
+        })
+    }
+
+    fn with_database<T>(&self, act: impl FnOnce(&Database) -> Result<T, Failure>) -> Result<T, Failure> {
+        if let Some(database) = &*self.database.read().unwrap() {
+            return act(database);
+        }
+        match &mut *self.database.write().unwrap() {
+            Some(database) => act(database),
+            closed => act(closed.insert(open_database(&self.file)?)),
+        }
     }
 }
 
