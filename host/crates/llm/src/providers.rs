@@ -126,11 +126,13 @@ impl Providers {
     }
 
     async fn open_with_stored_key(&self, name: String, provider: Provider) -> Result<Remote> {
-        self.with_keys(move |keys| {
+        // A trip to another thread would make the request wait for the message's commit.
+        let at_once = self.secrets.is_unlocked() || !Keys(&*self.secrets).contains(&name, &provider.base_url)?;
+        let open = move |keys: Keys<'_>| {
             let key = keys.get(&name, &provider.base_url)?;
             Ok(Remote::new(name, provider, key))
-        })
-        .await
+        };
+        if at_once { open(Keys(&*self.secrets)) } else { self.with_keys(open).await }
     }
 
     /// Forms have no field for `extra_body`, and must not wipe one that was written by hand.

@@ -78,6 +78,10 @@ impl Vault {
 }
 
 impl Secrets for Vault {
+    fn is_unlocked(&self) -> bool {
+        self.cipher.try_lock().is_ok_and(|cipher| cipher.is_some())
+    }
+
     fn get(&self, name: &str) -> Result<Option<SecretString>> {
         let Some(sealed) = self.sealed(name)? else { return Ok(None) };
         let lost = || {
@@ -105,8 +109,8 @@ impl Secrets for Vault {
         self.store.write(|transaction| Ok(transaction.open_table(SECRETS)?.insert(name, &*sealed).map(drop)?))
     }
 
-    fn remove(&self, name: &str) -> Result<()> {
-        self.store.write(|transaction| Ok(transaction.open_table(SECRETS)?.remove(name).map(drop)?))
+    fn remove_all(&self, name_prefix: &str) -> Result<()> {
+        self.store.write(|transaction| Ok(transaction.open_table(SECRETS)?.retain(|name, _| !name.starts_with(name_prefix))?))
     }
 }
 
