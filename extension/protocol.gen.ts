@@ -66,7 +66,7 @@ payload: JsonValue, choices: Array<Answer>,
  */
 expires: number, };
 
-export type ApprovalReason = "firstAction" | "outOfScope" | "sendsData" | "plan";
+export type ApprovalReason = "firstAction" | "outOfScope" | "sendsData" | "runsScript" | "sendsRequest" | "uploadsFile" | "plan";
 
 export type AssistantMessage = { blocks: Array<Block>, finish: Finish, usage: Usage, };
 
@@ -99,7 +99,7 @@ export type BrowserStatus = { profile: string, label: string,
  */
 version: string, };
 
-export type ChangeSettingsParams = { "type": "defaultProvider", name: string, } | { "type": "mode", mode: Mode, } | { "type": "stepLimit", steps: number, } | { "type": "alwaysAllow", site: string, allowed: boolean, };
+export type ChangeSettingsParams = { "type": "defaultProvider", name: string, } | { "type": "mode", mode: Mode, } | { "type": "stepLimit", steps: number, } | { "type": "developerTools", enabled: boolean, } | { "type": "alwaysAllow", site: string, allowed: boolean, };
 
 /**
  * What an action brought about.
@@ -321,6 +321,10 @@ export type Provider = { api: Api, base_url: string, model: string,
  */
 context: number | null, 
 /**
+ * Whether the model takes images, where its preset does not know or is wrong.
+ */
+vision?: boolean, 
+/**
  * Further fields for each request, such as a vendor's reasoning switch. A draft without it keeps the saved one.
  */
 extra_body?: { [key in string]: JsonValue }, };
@@ -437,6 +441,10 @@ default_provider: string | null, mode: Mode,
  * How many model requests one message may lead to.
  */
 step_limit: number, always_allow: Array<string>, 
+/**
+ * Gives the agent the tools for scripts, the console and the network.
+ */
+developer_tools: boolean, 
 /**
  * A name from the catalogue, in place of the best one that fits this machine.
  */

@@ -18,6 +18,9 @@ const REASONS: Record<ApprovalReason, [title: MessageKey, why: MessageKey]> = {
   firstAction: ['approveFirstAction', 'approveFirstActionWhy'],
   outOfScope: ['approveOutOfScope', 'approveOutOfScopeWhy'],
   sendsData: ['approveSendsData', 'approveSendsDataWhy'],
+  runsScript: ['approveRunsScript', 'approveRunsScriptWhy'],
+  sendsRequest: ['approveSendsRequest', 'approveSendsRequestWhy'],
+  uploadsFile: ['approveUploadsFile', 'approveUploadsFileWhy'],
   plan: ['approvePlan', 'approvePlanWhy'],
 };
 

@@ -2,15 +2,15 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use sideclaw_ports::{Effect, ToolContext};
+use sideclaw_ports::{ToolContext, ToolOutput};
+use sideclaw_protocol::Result;
 use sideclaw_protocol::chat::{Body, Finish, ToolCall, ToolResult};
-use sideclaw_protocol::event::{ChatEvent, RunningTool};
 use sideclaw_protocol::tool::Content;
-use sideclaw_protocol::{Problem, ProblemKind, Result};
 
-use crate::gate::CallGate;
+use crate::gate::ModelCall;
 use crate::repeats::Step;
 use crate::toolbox::Resolved;
 use crate::{Chat, Toolbox};
@@ -19,7 +19,7 @@ const MOST_AT_ONCE: usize = 8;
 
 pub(crate) struct Calls<'a> {
     pub chat: &'a Arc<dyn Chat>,
-    pub toolbox: &'a Toolbox,
+    pub toolbox: &'a Arc<Toolbox>,
     pub context: &'a ToolContext,
     /// In bytes of text.
     pub result_limit: usize,
@@ -67,43 +67,24 @@ impl Calls<'_> {
         Ok(done)
     }
 
-    /// The one path from a model's call to its execution.
     pub async fn run(&self, call_id: &str, resolved: Result<Resolved<'_>>, a_change_failed: bool) -> ToolResult {
-        let mut result = ToolResult {
+        let call = Arc::new(ModelCall {
+            id: call_id.to_owned(),
+            chat: self.chat.clone(),
+            toolbox: self.toolbox.clone(),
+            context: self.context.clone(),
+            a_change_failed,
+            target: Default::default(),
+            outside_text: false.into(),
+        });
+        let ToolOutput { content, failed } = async { call.run(resolved?).await }.await.unwrap_or_else(ToolOutput::from);
+        ToolResult {
             call_id: call_id.to_owned(),
-            content: Vec::new(),
-            is_error: false,
-            target: String::new(),
-            outside_text: false,
-        };
-        let attempt = async {
-            let Resolved { tool, arguments } = resolved?;
-            let action = tool.prepare_json(arguments.clone(), self.context).await?;
-            result.target.clone_from(&action.target);
-            result.outside_text = action.effects.iter().any(brings_outside_text);
-            if a_change_failed && action.effects.iter().any(|effect| matches!(effect, Effect::Act(_))) {
-                return Err(Problem::new(
-                    ProblemKind::Refused,
-                    "This was not run, because an earlier call of the same reply failed.",
-                    "Deal with that failure first.",
-                ));
-            }
-            let running = RunningTool { call_id: call_id.to_owned(), target: action.target.clone() };
-            self.chat.show(ChatEvent::ToolStarted { tool: running.clone() });
-            // Otherwise a crash could leave an action that the chat knows nothing of.
-            self.chat.commit()?;
-            let gate = CallGate { chat: self.chat.clone(), tool: tool.name(), call: running, arguments };
-            action.run_through(Arc::new(gate)).await
-        };
-        match attempt.await {
-            Ok(output) => result.content = output.content,
-            Err(problem) => {
-                // These errors can quote a page: the element in the way, a dialog, a title.
-                result.outside_text |= matches!(problem.kind, ProblemKind::Page | ProblemKind::RestrictedPage);
-                (result.content, result.is_error) = (vec![Content::text(problem.to_string())], true);
-            }
+            content,
+            is_error: failed,
+            target: call.target.get().cloned().unwrap_or_default(),
+            outside_text: call.outside_text.load(Ordering::Relaxed),
         }
-        result
     }
 }
 
@@ -111,16 +92,6 @@ struct Done {
     tool: String,
     failed: bool,
     fingerprint: u64,
-}
-
-fn brings_outside_text(effect: &Effect) -> bool {
-    match effect {
-        Effect::ListTabs | Effect::ReadPage(_) | Effect::Act(_) => true,
-        Effect::Visit(_) | Effect::Follow(_) | Effect::ReachPrivate(_) => true,
-        // A page's text may have been saved there in another chat.
-        Effect::ReadFile(_) => true,
-        Effect::WriteFile(_) | Effect::ProposePlan(_) => false,
-    }
 }
 
 fn fingerprint(call: &ToolCall, result: &ToolResult) -> u64 {
@@ -133,13 +104,14 @@ fn fingerprint(call: &ToolCall, result: &ToolResult) -> u64 {
     hasher.finish()
 }
 
-fn shorten(content: &mut [Content], limit: usize) {
+/// The limit is for all the parts together.
+fn shorten(content: &mut [Content], mut room: usize) {
     for part in content {
-        if let Content::Text { text } = part
-            && text.len() > limit
-        {
-            let kept = text.floor_char_boundary(limit);
-            let left = text.len() - kept;
+        let Content::Text { text } = part else { continue };
+        let kept = text.floor_char_boundary(room);
+        let left = text.len() - kept;
+        room -= kept;
+        if left > 0 {
             text.truncate(kept);
             *text +=
                 &format!("\n[Cut to fit your context: {left} more bytes. Ask the tool for a later or smaller part.]");

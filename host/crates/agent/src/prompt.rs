@@ -3,8 +3,9 @@
 use serde_json::json;
 use sideclaw_ports::ModelInfo;
 use sideclaw_protocol::browser::Tab;
-use sideclaw_protocol::chat::{Epoch, PageContext};
+use sideclaw_protocol::chat::PageContext;
 use sideclaw_protocol::settings::Mode;
+use sideclaw_protocol::tool::ToolSpec;
 
 use crate::Toolbox;
 use crate::toolbox::{DESCRIBE, DISPATCH};
@@ -39,14 +40,17 @@ const LONGEST_TITLE: usize = 200;
 const LONGEST_URL: usize = 500;
 const LONGEST_SELECTION: usize = 50_000;
 
-pub(crate) fn epoch(model: &ModelInfo, toolbox: &Toolbox) -> Epoch {
-    let (system, listed) = if model.simple {
-        (SIMPLE_SYSTEM.to_owned(), SIMPLE_LISTED)
-    } else {
-        let others = toolbox.names().filter(|name| !LISTED.contains(name)).collect::<Vec<_>>().join(", ");
-        (format!("{SYSTEM}\n\nMore tools, to look up with {DESCRIBE} and run with {DISPATCH}: {others}."), LISTED)
-    };
-    Epoch { model: model.id.clone(), system, tools: listed.iter().filter_map(|name| toolbox.spec(name)).collect() }
+pub(crate) fn system(model: &ModelInfo, toolbox: &Toolbox) -> String {
+    if model.simple {
+        return SIMPLE_SYSTEM.to_owned();
+    }
+    let others = toolbox.names().filter(|name| !LISTED.contains(name)).collect::<Vec<_>>().join(", ");
+    format!("{SYSTEM}\n\nMore tools, to look up with {DESCRIBE} and run with {DISPATCH}: {others}.")
+}
+
+pub(crate) fn listed_tools(model: &ModelInfo, toolbox: &Toolbox) -> Vec<ToolSpec> {
+    let listed = if model.simple { SIMPLE_LISTED } else { LISTED };
+    listed.iter().filter_map(|name| toolbox.spec(name)).collect()
 }
 
 /// What changes between messages travels with them, so that the start of the prompt never changes.

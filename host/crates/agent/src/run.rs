@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use sideclaw_ports::{Model, ModelEvent, ModelRequest, Models, ToolContext};
-use sideclaw_protocol::chat::{AssistantMessage, Block, Body, Finish, Notice};
+use sideclaw_ports::{Model, ModelEvent, ModelRequest, Models, Need, ToolContext};
+use sideclaw_protocol::chat::{AssistantMessage, Block, Body, Epoch, Finish, Notice};
 use sideclaw_protocol::event::ChatEvent;
+use sideclaw_protocol::settings::Settings;
 use sideclaw_protocol::{Problem, ProblemKind, Result};
 
 use crate::calls::Calls;
@@ -17,17 +18,21 @@ pub struct Run<'a> {
     pub models: &'a dyn Models,
     pub toolbox: &'a Toolbox,
     pub context: ToolContext,
-    pub step_limit: u32,
+    pub settings: Settings,
 }
 
 impl Run<'_> {
     /// Returns the notice that ends the run, if it did not end with an answer.
     pub async fn finish(&self) -> Result<Option<Notice>> {
         let model = self.models.default_model(&|event| self.show(event)).await?;
-        self.begin_epoch(&*model)?;
+        let toolbox = Arc::new(self.toolbox.for_run(|need| match need {
+            Need::DeveloperTools => self.settings.developer_tools,
+            Need::Vision => model.info().vision,
+        }));
+        self.begin_epoch(&*model, &toolbox)?;
         // Four characters are about a token, so one result takes at most a quarter of the window.
         let result_limit = model.info().context_tokens as usize;
-        let calls = Calls { chat: &self.chat, toolbox: self.toolbox, context: &self.context, result_limit };
+        let calls = Calls { chat: &self.chat, toolbox: &toolbox, context: &self.context, result_limit };
 
         let (mut steps, mut repeats) = (0, Repeats::default());
         self.chat.take_queued()?;
@@ -48,17 +53,24 @@ impl Run<'_> {
                 return Ok(None);
             } else if let Some(tool) = stuck_on {
                 return Ok(Some(Notice::Repeating { tool }));
-            } else if steps >= self.step_limit {
+            } else if steps >= self.settings.step_limit {
                 return Ok(Some(Notice::StepLimit { steps }));
             }
         }
     }
 
-    fn begin_epoch(&self, model: &dyn Model) -> Result<()> {
-        if transcript::epoch(&self.chat.entries()).is_some_and(|epoch| epoch.model == model.info().id) {
+    /// A new one begins when the model changes, or the prompt does, which names the tools.
+    fn begin_epoch(&self, model: &dyn Model, toolbox: &Toolbox) -> Result<()> {
+        let (info, entries) = (model.info(), self.chat.entries());
+        let system = prompt::system(info, toolbox);
+        if transcript::epoch(&entries).is_some_and(|epoch| epoch.model == info.id && epoch.system == system) {
             return Ok(());
         }
-        self.chat.append(Body::Epoch(prompt::epoch(model.info(), self.toolbox)))
+        self.chat.append(Body::Epoch(Epoch {
+            model: info.id.clone(),
+            system,
+            tools: prompt::listed_tools(info, toolbox),
+        }))
     }
 
     async fn ask_model(&self, model: &dyn Model) -> Result<AssistantMessage> {

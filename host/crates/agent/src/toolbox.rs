@@ -8,12 +8,12 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use sideclaw_ports::{Action, AnyTool, Tool, ToolContext, ToolOutput, parse_arguments, schema_of};
+use sideclaw_ports::{Action, AnyTool, Gate, Need, Tool, ToolContext, ToolOutput, parse_arguments, schema_of};
 use sideclaw_protocol::chat::{Finish, ToolCall};
 use sideclaw_protocol::tool::ToolSpec;
 use sideclaw_protocol::{Problem, ProblemKind, Result};
 
-use crate::gate::UsersOwnAct;
+use crate::gate::DirectGate;
 use crate::plan::ProposePlan;
 
 pub(crate) const DISPATCH: &str = "tool_call";
@@ -22,6 +22,7 @@ pub(crate) const DESCRIBE: &str = <Describe as Tool>::NAME;
 #[derive(Clone)]
 pub struct Toolbox {
     tools: BTreeMap<&'static str, Arc<dyn AnyTool>>,
+    withheld: BTreeMap<&'static str, Need>,
 }
 
 pub(crate) struct Resolved<'a> {
@@ -44,8 +45,20 @@ struct DispatchArgs {
 
 impl Toolbox {
     pub fn new(tools: impl IntoIterator<Item = Arc<dyn AnyTool>>) -> Self {
-        let mut toolbox = Self { tools: BTreeMap::new() };
+        let mut toolbox = Self { tools: BTreeMap::new(), withheld: BTreeMap::new() };
         tools.into_iter().for_each(|tool| toolbox.add(tool));
+        toolbox
+    }
+
+    /// The tools whose needs are met, and those that only a model uses.
+    pub(crate) fn for_run(&self, is_met: impl Fn(Need) -> bool) -> Self {
+        let mut toolbox = Self::new([]);
+        for tool in self.tools.values() {
+            match tool.needs().filter(|need| !is_met(*need)) {
+                Some(need) => drop(toolbox.withheld.insert(tool.name(), need)),
+                None => toolbox.add(tool.clone()),
+            }
+        }
         toolbox.add(Arc::new(ProposePlan));
         toolbox.add(Arc::new(Describe(toolbox.clone())));
         toolbox
@@ -60,8 +73,14 @@ impl Toolbox {
         self.tools.values().map(|tool| tool.spec()).collect()
     }
 
-    pub async fn run_for_user(&self, name: &str, arguments: Value, context: &ToolContext) -> Result<ToolOutput> {
-        self.get(name)?.prepare_json(arguments, context).await?.run_through(Arc::new(UsersOwnAct)).await
+    /// For the user and MCP clients: nothing is asked.
+    pub async fn run_directly(
+        self: Arc<Self>,
+        name: &str,
+        arguments: Value,
+        context: ToolContext,
+    ) -> Result<ToolOutput> {
+        DirectGate { toolbox: self, context }.call(name, arguments).await
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> {
@@ -77,12 +96,22 @@ impl Toolbox {
     }
 
     pub(crate) fn get(&self, name: &str) -> Result<&dyn AnyTool> {
-        self.tools.get(name).map(|tool| &**tool).ok_or_else(|| {
-            Problem::new(
+        self.tools.get(name).map(|tool| &**tool).ok_or_else(|| match self.withheld.get(name) {
+            Some(Need::DeveloperTools) => Problem::new(
+                ProblemKind::Refused,
+                format!("{name} is switched off."),
+                "The user can switch on the developer tools in Sideclaw's options.",
+            ),
+            Some(Need::Vision) => Problem::new(
+                ProblemKind::Refused,
+                format!("{name} is switched off, because this model takes no images."),
+                "Use page_snapshot and the uids that it gives.",
+            ),
+            None => Problem::new(
                 ProblemKind::NotFound,
                 format!("There is no tool named {name}."),
                 format!("Use one of these: {}.", self.names().collect::<Vec<_>>().join(", ")),
-            )
+            ),
         })
     }
 

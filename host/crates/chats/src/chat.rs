@@ -98,11 +98,9 @@ impl Chat {
 
     /// Returns once the run has ended.
     pub async fn stop(&self) {
-        let Some((stop, ended)) = self.lock().run.as_ref().map(|run| (run.stop.clone(), run.ended.clone())) else {
-            return;
-        };
-        stop.cancel();
-        ended.cancelled().await;
+        let Some(actor) = self.lock().run.as_ref().map(|run| run.actor.clone()) else { return };
+        actor.stop.cancel();
+        actor.ended.cancelled().await;
     }
 
     /// Only a pending approval can be answered, and only with a choice that its card offered.
@@ -159,7 +157,7 @@ impl Chat {
                 state.log = None;
                 if let Some(run) = &mut state.run {
                     run.store_failure = Some(problem.clone());
-                    run.stop.cancel();
+                    run.actor.stop.cancel();
                 }
             }
         }

@@ -9,13 +9,12 @@ use async_trait::async_trait;
 use futures_util::FutureExt;
 use futures_util::future::{maybe_done, poll_fn};
 use sideclaw_policy::{Site, Standing};
-use sideclaw_ports::{Focus, ToolContext};
+use sideclaw_ports::{Actor, ActorKind, Focus, ToolContext};
 use sideclaw_protocol::chat::{Answer, Approval, AssistantMessage, Block, Body, Entry, Finish, Notice};
 use sideclaw_protocol::event::{ChatEvent, RunState};
 use sideclaw_protocol::settings::Mode;
 use sideclaw_protocol::{Problem, ProblemKind, Result};
 use tokio::sync::oneshot;
-use tokio_util::sync::CancellationToken;
 
 use crate::chat::{Chat, State};
 use crate::log::Log;
@@ -44,15 +43,14 @@ pub(crate) struct ActiveRun {
     pub terms: Terms,
     pub shown: RunState,
     pub answers: HashMap<String, oneshot::Sender<Answer>>,
-    pub stop: CancellationToken,
-    pub ended: CancellationToken,
+    pub actor: Actor,
     pub store_failure: Option<Problem>,
 }
 
 impl ActiveRun {
     pub fn new(start: u64, terms: Terms) -> Self {
-        let (shown, answers, stop, ended) = Default::default();
-        Self { start, terms, shown, answers, stop, ended, store_failure: None }
+        let (shown, answers) = Default::default();
+        Self { start, terms, shown, answers, actor: Actor::new(ActorKind::Agent), store_failure: None }
     }
 
     /// Keeps what a panel that opens in mid-run must be told.
@@ -87,14 +85,15 @@ impl ActiveRun {
 /// Starts the run for the message that was just appended, and returns once that is on disk. The run
 /// belongs to the daemon: it goes on whether or not anyone watches.
 pub(crate) fn start(chat: &Arc<Chat>, mut state: MutexGuard<'_, State>, run: ActiveRun, focus: Focus) -> Result<()> {
-    let (stop, ending) = (run.stop.clone(), run.ended.clone().drop_guard());
+    let (actor, ending) = (run.actor.clone(), run.actor.ended.clone().drop_guard());
     state.run = Some(run);
     chat.show(&mut state, ChatEvent::RunStarted);
     drop(state);
 
     let chat = chat.clone();
-    let context = ToolContext { workspace: chat.shared.services.workspace.clone(), focus: Arc::new(Mutex::new(focus)) };
-    let mut attempt = Box::pin(maybe_done(attempt(chat.clone(), context.clone(), stop.clone())));
+    let context =
+        ToolContext { actor, workspace: chat.shared.services.workspace.clone(), focus: Arc::new(Mutex::new(focus)) };
+    let mut attempt = Box::pin(maybe_done(attempt(chat.clone(), context.clone())));
     // The model's request leaves first, so that the disk and the network take their time together.
     let _ = (&mut attempt).now_or_never();
     let mut state = chat.lock();
@@ -117,14 +116,15 @@ pub(crate) fn start(chat: &Arc<Chat>, mut state: MutexGuard<'_, State>, run: Act
             if end(&chat, attempt.as_mut().take_output().flatten()) {
                 break;
             }
-            attempt.set(maybe_done(self::attempt(chat.clone(), context.clone(), stop.clone())));
+            attempt.set(maybe_done(self::attempt(chat.clone(), context.clone())));
         }
     });
     Ok(())
 }
 
 /// The notice that ends the run, if it does not end with an answer.
-async fn attempt(chat: Arc<Chat>, context: ToolContext, stop: CancellationToken) -> Option<Notice> {
+async fn attempt(chat: Arc<Chat>, context: ToolContext) -> Option<Notice> {
+    let stop = context.actor.stop.clone();
     match stop.run_until_cancelled(AssertUnwindSafe(drive(&chat, context)).catch_unwind()).await {
         None => Some(Notice::Stopped),
         Some(Ok(Ok(notice))) => notice,
@@ -140,7 +140,7 @@ async fn drive(chat: &Arc<Chat>, context: ToolContext) -> Result<Option<Notice>>
         models: &*services.models,
         toolbox: &services.toolbox,
         context,
-        step_limit: services.config.read()?.step_limit,
+        settings: services.config.read()?,
     };
     run.finish().await
 }

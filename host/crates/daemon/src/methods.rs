@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use sideclaw_policy::Site;
-use sideclaw_ports::{Caller, Focus, Router, ToolContext};
+use sideclaw_ports::{Actor, ActorKind, Caller, Focus, Router, ToolContext};
 use sideclaw_protocol::settings::{ChangeSettingsParams, GetSettingsParams, LOCAL, Settings};
 use sideclaw_protocol::status::{RetireParams, RetireResponse, Status, StatusParams, StopDaemonParams};
 use sideclaw_protocol::tool::{Content, ListToolsParams, RunToolParams, ToolSpec};
@@ -45,8 +45,10 @@ impl Daemon {
 
     async fn run_tool(self: Arc<Self>, params: RunToolParams, caller: Caller) -> Result<Vec<Content>> {
         let focus = Arc::new(Focus { profile: caller.profile, tab_id: None }.into());
-        let context = ToolContext { workspace: self.home.workspace(FIRST_AGENT), focus };
-        Ok(self.toolbox.run_for_user(&params.name, params.arguments, &context).await?.content)
+        let actor = Actor::new(ActorKind::Command);
+        let _ending = actor.ended.clone().drop_guard();
+        let context = ToolContext { actor, workspace: self.home.workspace(FIRST_AGENT), focus };
+        Ok(self.toolbox.clone().run_directly(&params.name, params.arguments, context).await?.content)
     }
 
     async fn settings(self: Arc<Self>, _: GetSettingsParams, _: Caller) -> Result<Settings> {
@@ -73,6 +75,7 @@ fn apply(change: ChangeSettingsParams, settings: &mut Settings) -> Result<()> {
             return Err(Problem::bad_input("A reply needs at least one step.", "Choose a limit of 1 or more."));
         }
         ChangeSettingsParams::StepLimit { steps } => settings.step_limit = steps,
+        ChangeSettingsParams::DeveloperTools { enabled } => settings.developer_tools = enabled,
         ChangeSettingsParams::AlwaysAllow { site: typed, allowed } => {
             let site = Site::parse(&typed);
             settings.always_allow.retain(|listed| *listed != typed && (site.is_err() || Site::parse(listed) != site));

@@ -126,8 +126,14 @@ mod tests {
     }
 
     fn add_provider(settings: &mut Settings) -> Result<()> {
-        let provider =
-            Provider { api: Api::Anthropic, base_url: "u".into(), model: "m".into(), context: None, extra_body: None };
+        let provider = Provider {
+            api: Api::Anthropic,
+            base_url: "u".into(),
+            model: "m".into(),
+            context: None,
+            vision: None,
+            extra_body: None,
+        };
         settings.providers.insert("work".into(), provider);
         Ok(())
     }

@@ -27,6 +27,7 @@ struct Row {
 struct Family {
     prefixes: Vec<String>,
     context: Option<u32>,
+    vision: Option<bool>,
     extra_body: Option<ExtraBody>,
 }
 
@@ -34,6 +35,7 @@ struct Family {
 #[derive(Debug, PartialEq)]
 pub struct Known {
     pub context_tokens: u32,
+    pub vision: bool,
     pub extra_body: ExtraBody,
 }
 
@@ -50,6 +52,7 @@ pub fn known_about(provider: &Provider) -> Known {
         .find(|family| family.prefixes.iter().any(|prefix| provider.model.starts_with(prefix)));
     Known {
         context_tokens: family.and_then(|family| family.context).unwrap_or(DEFAULT_CONTEXT_TOKENS),
+        vision: family.and_then(|family| family.vision).unwrap_or(true),
         extra_body: family.and_then(|family| family.extra_body.clone()).unwrap_or_default(),
     }
 }
@@ -74,7 +77,8 @@ mod tests {
     fn a_quirk_holds_only_for_its_models_at_its_address() {
         let extra_fields = |base_url: &str, model: &str| {
             let (base_url, model) = (base_url.to_owned(), model.to_owned());
-            let provider = Provider { api: Api::OpenaiChat, base_url, model, context: None, extra_body: None };
+            let provider =
+                Provider { api: Api::OpenaiChat, base_url, model, context: None, vision: None, extra_body: None };
             known_about(&provider).extra_body.into_keys().collect::<Vec<_>>()
         };
         assert_eq!(extra_fields("https://api.openai.com/v1", "gpt-5.6-luna"), ["reasoning_effort"]);

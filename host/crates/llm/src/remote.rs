@@ -48,9 +48,10 @@ impl Remote {
     /// `provider` has been normalised.
     pub fn new(name: String, provider: Provider, key: Option<SecretString>) -> Self {
         let known = presets::known_about(&provider);
-        let Provider { api, base_url, model, context, extra_body } = provider;
+        let Provider { api, base_url, model, context, vision, extra_body } = provider;
+        let vision = vision.unwrap_or(known.vision);
         let context_tokens = context.unwrap_or(known.context_tokens);
-        let info = ModelInfo { id: format!("{name}/{model}"), context_tokens, simple: false };
+        let info = ModelInfo { id: format!("{name}/{model}"), context_tokens, simple: false, vision };
         let extra_body = extra_body.unwrap_or(known.extra_body);
         Self {
             name,
@@ -61,7 +62,7 @@ impl Remote {
             adapter: adapter_for(api),
             info,
             refuses_reasoning: false.into(),
-            refuses_images: false.into(),
+            refuses_images: (!vision).into(),
         }
     }
 

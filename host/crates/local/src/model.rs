@@ -27,7 +27,7 @@ pub struct WorkerModel {
 impl WorkerModel {
     pub fn new(entry: &'static Entry, file: PathBuf, supervisor: Arc<Supervisor>) -> Self {
         let id = format!("{LOCAL}/{}", entry.name);
-        let info = ModelInfo { id, context_tokens: entry.context_tokens, simple: entry.simple };
+        let info = ModelInfo { id, context_tokens: entry.context_tokens, simple: entry.simple, vision: false };
         Self { info, entry, file, supervisor }
     }
 }

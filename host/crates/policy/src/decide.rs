@@ -35,13 +35,14 @@ pub fn decide(standing: &Standing, effects: &[Effect]) -> Decision {
     Decision::Ask { reason, sites }
 }
 
-/// A card is headed by the reason whose approval grants the most.
+/// A card is headed by the gravest reason.
 fn weight(reason: ApprovalReason) -> u8 {
     match reason {
         ApprovalReason::SendsData => 0,
         ApprovalReason::FirstAction => 1,
         ApprovalReason::OutOfScope => 2,
         ApprovalReason::Plan => 3,
+        ApprovalReason::SendsRequest | ApprovalReason::UploadsFile | ApprovalReason::RunsScript => 4,
     }
 }
 
@@ -50,12 +51,21 @@ fn judge(standing: &Standing, effect: &Effect) -> Decision {
         Some(site) => rule(site),
         None => refuse(format!("{}: addresses are not websites.", url.scheme()), "Use an http or https address."),
     };
+    let each_time = |url: &Url, reason| {
+        on_site(url, &|site| match act(standing, site.clone()) {
+            refusal @ Decision::Refuse(_) => refusal,
+            _ => ask(standing, reason, site),
+        })
+    };
     match effect {
         Effect::ListTabs | Effect::ReadPage(_) | Effect::ReadFile(_) | Effect::WriteFile(_) => Decision::Allow,
         Effect::Act(url) => on_site(url, &|site| act(standing, site)),
         Effect::Visit(url) => on_site(url, &|site| reach(standing, site, is_private(url), true)),
         Effect::Follow(url) => on_site(url, &|site| reach(standing, site, is_private(url), false)),
         Effect::ReachPrivate(url) => on_site(url, &|site| reach(standing, site, true, false)),
+        Effect::RunScript(url) => each_time(url, ApprovalReason::RunsScript),
+        Effect::SendRequest(url) => each_time(url, ApprovalReason::SendsRequest),
+        Effect::UploadOutsideFile(url) => each_time(url, ApprovalReason::UploadsFile),
         Effect::ProposePlan(urls) => {
             Decision::Ask { reason: ApprovalReason::Plan, sites: urls.iter().filter_map(Site::of).collect() }
         }

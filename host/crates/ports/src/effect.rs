@@ -1,8 +1,11 @@
 //! What a tool call would do, in the terms that the permission rules judge.
 
 use async_trait::async_trait;
+use serde_json::Value;
 use sideclaw_protocol::Result;
 use url::Url;
+
+use crate::ToolOutput;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Effect {
@@ -17,6 +20,12 @@ pub enum Effect {
     Follow(Url),
     /// Connects to an address whose public-looking name resolved to a private network.
     ReachPrivate(Url),
+    /// Runs the model's own script in a page.
+    RunScript(Url),
+    /// Sends a request other than GET to this address, with the user's cookies.
+    SendRequest(Url),
+    /// Hands this page a file from outside the workspace.
+    UploadOutsideFile(Url),
     ReadFile(String),
     WriteFile(String),
     /// Asks the user to approve a plan that acts on these sites.
@@ -28,4 +37,7 @@ pub enum Effect {
 pub trait Gate: Send + Sync {
     /// For effects that show only while the call runs, such as a redirect. It may wait for the user.
     async fn permit(&self, effects: &[Effect]) -> Result<()>;
+
+    /// Runs another tool as a step of this call. It is judged, and asked about, as a call of its own.
+    async fn call(&self, tool: &str, arguments: Value) -> Result<ToolOutput>;
 }

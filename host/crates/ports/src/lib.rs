@@ -1,5 +1,6 @@
 //! The traits by which features use each other. It holds no logic of any one feature.
 
+mod actor;
 mod address;
 mod browser;
 mod effect;
@@ -8,10 +9,11 @@ mod router;
 mod secrets;
 mod tool;
 
+pub use actor::{Actor, ActorKind};
 pub use address::is_private_address;
 pub use browser::{Browser, Tabs};
 pub use effect::{Effect, Gate};
 pub use model::{Message, Model, ModelEvent, ModelInfo, ModelRequest, Models, OnModelEvent};
 pub use router::{Caller, Events, Router};
 pub use secrets::Secrets;
-pub use tool::{Action, AnyTool, Focus, Tool, ToolContext, ToolOutput, parse_arguments, schema_of};
+pub use tool::{Action, AnyTool, Focus, Need, Tool, ToolContext, ToolOutput, parse_arguments, schema_of};

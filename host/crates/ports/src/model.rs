@@ -31,6 +31,8 @@ pub struct ModelInfo {
     pub context_tokens: u32,
     /// Too small to choose tools well: it gets a short prompt, few tools, and the page's text unasked.
     pub simple: bool,
+    /// Whether it takes images.
+    pub vision: bool,
 }
 
 pub type OnModelEvent<'a> = &'a (dyn Fn(ModelEvent) + Send + Sync);

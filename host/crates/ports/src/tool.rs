@@ -14,7 +14,7 @@ use serde_json::Value;
 use sideclaw_protocol::tool::{Content, ToolSpec};
 use sideclaw_protocol::{Problem, Result};
 
-use crate::{Effect, Gate};
+use crate::{Actor, Effect, Gate};
 
 #[async_trait]
 pub trait Tool: Send + Sync + 'static {
@@ -25,9 +25,19 @@ pub trait Tool: Send + Sync + 'static {
     const DESCRIPTION: &'static str;
     /// Whether it may run beside other such calls of the same reply. Anything else runs in order.
     const CONCURRENT: bool;
+    const NEEDS: Option<Need> = None;
 
     /// Must change nothing and send nothing.
     async fn prepare(&self, args: Self::Args, context: &ToolContext) -> Result<Action>;
+}
+
+/// What must hold for the agent to have a tool. The user and MCP clients have every tool.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Need {
+    /// The `developer_tools` setting.
+    DeveloperTools,
+    /// A model that takes images.
+    Vision,
 }
 
 /// A resolved call that has not started.
@@ -63,17 +73,32 @@ impl Action {
 #[derive(Clone, Debug, PartialEq)]
 pub struct ToolOutput {
     pub content: Vec<Content>,
+    /// It failed, but has more to show than a `Problem` holds, such as a batch's earlier steps.
+    pub failed: bool,
 }
 
 impl ToolOutput {
     pub fn text(text: impl Into<String>) -> Self {
-        Self { content: vec![Content::text(text)] }
+        vec![Content::text(text)].into()
+    }
+}
+
+impl From<Vec<Content>> for ToolOutput {
+    fn from(content: Vec<Content>) -> Self {
+        Self { content, failed: false }
+    }
+}
+
+impl From<Problem> for ToolOutput {
+    fn from(problem: Problem) -> Self {
+        Self { failed: true, ..Self::text(problem.to_string()) }
     }
 }
 
 /// What a call knows of the chat or client that makes it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct ToolContext {
+    pub actor: Actor,
     pub workspace: PathBuf,
     pub focus: Arc<Mutex<Focus>>,
 }
@@ -91,6 +116,7 @@ pub trait AnyTool: Send + Sync {
     fn name(&self) -> &'static str;
     fn spec(&self) -> ToolSpec;
     fn concurrent(&self) -> bool;
+    fn needs(&self) -> Option<Need>;
     async fn prepare_json(&self, arguments: Value, context: &ToolContext) -> Result<Action>;
 }
 
@@ -106,6 +132,10 @@ impl<T: Tool> AnyTool for T {
 
     fn concurrent(&self) -> bool {
         T::CONCURRENT
+    }
+
+    fn needs(&self) -> Option<Need> {
+        T::NEEDS
     }
 
     async fn prepare_json(&self, arguments: Value, context: &ToolContext) -> Result<Action> {

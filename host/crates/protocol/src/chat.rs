@@ -196,6 +196,10 @@ pub enum ApprovalReason {
     OutOfScope,
     /// A request that the model composed after reading outside text, to a site out of scope.
     SendsData,
+    /// These three are asked for every call.
+    RunsScript,
+    SendsRequest,
+    UploadsFile,
     /// The payload is `{steps, sites}`.
     Plan,
 }

@@ -17,6 +17,8 @@ pub struct Settings {
     /// How many model requests one message may lead to.
     pub step_limit: u32,
     pub always_allow: Vec<String>,
+    /// Gives the agent the tools for scripts, the console and the network.
+    pub developer_tools: bool,
     /// A name from the catalogue, in place of the best one that fits this machine.
     pub local_model: Option<String>,
     pub providers: BTreeMap<String, Provider>,
@@ -29,6 +31,7 @@ impl Default for Settings {
             mode: Mode::Ask,
             step_limit: 100,
             always_allow: Vec::new(),
+            developer_tools: false,
             local_model: None,
             providers: BTreeMap::new(),
         }
@@ -53,6 +56,10 @@ pub struct Provider {
     pub model: String,
     /// The model's context window in tokens.
     pub context: Option<u32>,
+    /// Whether the model takes images, where its preset does not know or is wrong.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub vision: Option<bool>,
     /// Further fields for each request, such as a vendor's reasoning switch. A draft without it keeps the saved one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, ts(optional))]
@@ -79,5 +86,6 @@ pub enum ChangeSettingsParams {
     DefaultProvider { name: String },
     Mode { mode: Mode },
     StepLimit { steps: u32 },
+    DeveloperTools { enabled: bool },
     AlwaysAllow { site: String, allowed: bool },
 }

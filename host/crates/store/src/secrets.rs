@@ -110,7 +110,9 @@ impl Secrets for Vault {
     }
 
     fn remove_all(&self, name_prefix: &str) -> Result<()> {
-        self.store.write(|transaction| Ok(transaction.open_table(SECRETS)?.retain(|name, _| !name.starts_with(name_prefix))?))
+        self.store.write(|transaction| {
+            Ok(transaction.open_table(SECRETS)?.retain(|name, _| !name.starts_with(name_prefix))?)
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use sideclaw_ports::{Action, Effect, Tool, ToolContext, ToolOutput};
+use sideclaw_ports::{Action, Effect, Need, Tool, ToolContext};
 use sideclaw_protocol::browser::{Rectangle, Screenshot, ScreenshotParams};
 use sideclaw_protocol::tool::Content;
 use sideclaw_protocol::{Problem, Result};
@@ -50,6 +50,7 @@ impl Tool for PageScreenshot {
     type Args = Args;
     const NAME: &'static str = "page_screenshot";
     const DESCRIPTION: &'static str = "Take a picture of what the current tab shows.";
+    const NEEDS: Option<Need> = Some(Need::Vision);
     const CONCURRENT: bool = false;
 
     async fn prepare(&self, args: Args, context: &ToolContext) -> Result<Action> {
@@ -70,7 +71,7 @@ impl Tool for PageScreenshot {
             let scale = area.width / f64::from(width);
             let caption = format!("{width}x{height} pixels. CSS point = ({}, {}) + pixel * {scale:.4}", area.x, area.y);
             let media_type = if png { "image/png" } else { "image/jpeg" }.to_owned();
-            Ok(ToolOutput { content: vec![Content::Image { media_type, base64 }, Content::text(caption)] })
+            Ok(vec![Content::Image { media_type, base64 }, Content::text(caption)].into())
         }))
     }
 }

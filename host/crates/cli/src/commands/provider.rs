@@ -61,6 +61,9 @@ pub struct Add {
     /// The model's context window in tokens
     #[arg(long, value_name = "N")]
     context: Option<u32>,
+    /// Whether the model takes images; without them, the agent takes no screenshots
+    #[arg(long, value_name = "true|false")]
+    vision: Option<bool>,
     /// Read the key from standard input
     #[arg(long)]
     key_stdin: bool,
@@ -122,6 +125,7 @@ async fn add(client: &mut Client, options: Add) -> Result<()> {
         return Err(Problem::bad_input("No model is named.", "Add --model with an id that the server lists."));
     }
     let provider = Provider {
+        vision: options.vision.or(base.vision),
         api: options.api.unwrap_or(base.api),
         base_url: options.base_url.unwrap_or(base.base_url),
         context: options.context.or(base.context.filter(|_| model == base.model)),
@@ -175,7 +179,7 @@ async fn saved_or_preset(client: &mut Client, name: &str) -> Result<Option<Provi
 }
 
 fn new_provider(api: Api, base_url: String, model: Option<String>) -> Provider {
-    Provider { api, base_url, model: model.unwrap_or_default(), context: None, extra_body: None }
+    Provider { api, base_url, model: model.unwrap_or_default(), context: None, vision: None, extra_body: None }
 }
 
 fn read_key() -> Result<String> {

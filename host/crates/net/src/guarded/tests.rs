@@ -15,6 +15,10 @@ struct Judge {
 
 #[async_trait::async_trait]
 impl Gate for Judge {
+    async fn call(&self, _: &str, _: serde_json::Value) -> Result<sideclaw_ports::ToolOutput> {
+        unreachable!("a request calls no tool")
+    }
+
     async fn permit(&self, effects: &[Effect]) -> Result<()> {
         let question = match effects {
             [Effect::Follow(url)] => format!("follow {}", url.path()),

@@ -12,6 +12,9 @@ pub fn show(approval: &Approval) {
         ApprovalReason::SendsData => {
             format!("Send this request to {sites}? Its address could carry what was read so far.")
         }
+        ApprovalReason::RunsScript => format!("Run this script on {sites}? It can do all that you can there."),
+        ApprovalReason::SendsRequest => format!("Send this request to {sites}, signed in as you?"),
+        ApprovalReason::UploadsFile => format!("Give {sites} these files from outside the workspace?"),
         ApprovalReason::Plan => format!("Approve this plan, and acting on {sites}?"),
     });
     tell(format_args!("{} {:?}\n{:#}", approval.tool, approval.target, approval.payload));
