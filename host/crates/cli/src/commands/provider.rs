@@ -125,7 +125,7 @@ async fn add(client: &mut Client, options: Add) -> Result<()> {
         return Err(Problem::bad_input("No model is named.", "Add --model with an id that the server lists."));
     }
     let provider = Provider {
-        vision: options.vision.or(base.vision),
+        vision: options.vision.or(base.vision.filter(|_| model == base.model)),
         api: options.api.unwrap_or(base.api),
         base_url: options.base_url.unwrap_or(base.base_url),
         context: options.context.or(base.context.filter(|_| model == base.model)),
