@@ -11,7 +11,10 @@ export type HostMethods = {
   "chat.read": { params: ReadParams; output: ReadResponse };
   "chat.delete": { params: DeleteParams; output: null };
   "tool.list": { params: ListToolsParams; output: Array<ToolSpec> };
-  "tool.run": { params: RunToolParams; output: Array<Content> };
+  "tool.run": { params: RunToolParams; output: RunToolResponse };
+  "mcp.list": { params: ListMcpToolsParams; output: Array<McpTool> };
+  "mcp.call": { params: McpCallParams; output: McpCallResponse };
+  "presence.report": { params: ReportParams; output: null };
   "settings.get": { params: GetSettingsParams; output: Settings };
   "settings.change": { params: ChangeSettingsParams; output: null };
   "provider.presets": { params: PresetsParams; output: Array<Preset> };
@@ -32,12 +35,35 @@ export type BrowserMethods = {
   "tabs.active": { params: ActiveTabParams; output: ActiveTab | null };
   "tabs.create": { params: CreateTabParams; output: Landing };
   "tabs.navigate": { params: NavigateParams; output: Landing };
+  "tabs.activate": { params: ActivateTabParams; output: Tab };
+  "tabs.close": { params: CloseTabParams; output: boolean };
+  "presence.show": { params: ShowClaimsParams; output: null };
   "page.read": { params: ReadPageParams; output: Array<PageDocument> };
   "page.locate": { params: LocateParams; output: Target | null };
   "page.click": { params: ClickParams; output: Attempt };
   "page.type": { params: TypeParams; output: Attempt };
+  "page.locateAll": { params: LocateAllParams; output: Array<Target | null> };
+  "page.fill": { params: FillParams; output: Filled };
+  "page.gesture": { params: GestureParams; output: Attempt };
+  "page.scroll": { params: ScrollParams; output: Scrolled };
+  "page.focusState": { params: FocusStateParams; output: FocusState };
+  "page.dialog": { params: GetDialogParams; output: Dialog | null };
+  "page.answerDialog": { params: AnswerDialogParams; output: Changes };
+  "page.probe": { params: ProbeParams; output: Sighting };
+  "page.frames": { params: FindFrameParams; output: Array<FrameAddress> };
+  "page.evaluate": { params: EvaluateParams; output: Evaluated };
+  "page.fetch": { params: FetchParams; output: Fetched };
+  "page.print": { params: PrintParams; output: Printed };
+  "job.cancel": { params: CancelParams; output: null };
+  "capture.hold": { params: HoldParams; output: null };
+  "capture.console": { params: ReadConsoleParams; output: Captured<ConsoleMessage> };
+  "capture.network": { params: ReadNetworkParams; output: Captured<NetworkRequest> };
+  "capture.request": { params: GetRequestParams; output: Exchange };
+  "downloads.list": { params: ListDownloadsParams; output: Array<Download> };
   "page.screenshot": { params: ScreenshotParams; output: Screenshot };
 };
+
+export type ActivateTabParams = { tabId: number, };
 
 export type ActiveTab = { tab: Tab, windowFocused: boolean, 
 /**
@@ -48,6 +74,12 @@ usedAt: number, };
 export type ActiveTabParams = Record<symbol, never>;
 
 export type Answer = "once" | "thisChat" | "always" | "deny";
+
+export type AnswerDialogParams = { tabId: number, 
+/**
+ * Any other dialog is left alone.
+ */
+dialog: Dialog, accept: boolean, promptText: string | null, };
 
 export type AnswerParams = { chat: string, approval: string, answer: Answer, };
 
@@ -89,7 +121,7 @@ export type BrowserHello = {
  */
 profile: string, 
 /**
- * The browser's brand, such as "Chromium".
+ * The name that the user gave the profile, or else the browser's brand, such as "Chromium".
  */
 label: string, version: string, };
 
@@ -98,6 +130,14 @@ export type BrowserStatus = { profile: string, label: string,
  * The extension's version.
  */
 version: string, };
+
+export type CancelParams = { job: number, };
+
+export type Captured<Entry> = { began: number, 
+/**
+ * How many older entries made room for these.
+ */
+dropped: number, entries: Array<Entry>, };
 
 export type ChangeSettingsParams = { "type": "defaultProvider", name: string, } | { "type": "mode", mode: Mode, } | { "type": "stepLimit", steps: number, } | { "type": "developerTools", enabled: boolean, } | { "type": "alwaysAllow", site: string, allowed: boolean, };
 
@@ -130,9 +170,31 @@ name: string, title: string,
  */
 created: number, updated: number, };
 
+export type ClaimedTab = { tabId: number, 
+/**
+ * The name of the MCP client that holds it, if one does.
+ */
+client: string | null, 
+/**
+ * What the user is being asked to do there.
+ */
+request: string | null, };
+
 export type ClickParams = { tabId: number, target: Target, button: MouseButton, scrollIntoView: boolean, force: boolean, };
 
-export type ClientMessage = { "hello": BrowserHello } | { "request": Request } | { "response": Response } | { "start": Record<symbol, never> };
+export type ClientMessage = { "hello": BrowserHello } | { "request": Request } | { "response": Response } | { "cancel": { id: number, } } | { "start": Record<symbol, never> };
+
+export type CloseTabParams = { tabId: number, 
+/**
+ * The tab is left open if it is no longer on this address's origin.
+ */
+url: string, };
+
+export type ConsoleMessage = { time: number, 
+/**
+ * The origin of the tab's page at the time.
+ */
+page: string, level: string, text: string, url: string, line: number | null, };
 
 export type Content = { "type": "text", text: string, } | { "type": "image", mediaType: string, base64: string, };
 
@@ -162,6 +224,12 @@ export type DescribeLocalParams = Record<symbol, never>;
 
 export type Dialog = { kind: string, message: string, };
 
+export type Download = { id: number, began: number, url: string, finalUrl: string, referrer: string, 
+/**
+ * Empty until the browser has chosen one.
+ */
+path: string, mime: string, complete: boolean, error: string | null, };
+
 /**
  * One step of a chat. Entries are only ever added.
  */
@@ -184,15 +252,88 @@ export type Epoch = {
  */
 model: string, system: string, tools: Array<ToolSpec>, };
 
+export type EvaluateParams = { 
+/**
+ * Names it for `CancelParams`.
+ */
+job: number, tabId: number, documentId: string, expression: string, awaitPromise: boolean, byValue: boolean, timeoutMs: number, };
+
+export type Evaluated = { 
+/**
+ * The value, or what was thrown.
+ */
+text: string, threw: boolean, truthy: boolean, };
+
 export type Event = { "type": "chat", chat: string, event: ChatEvent, } | { "type": "activity", running: Array<string>, awaitingApproval: Array<string>, } | { "type": "chatsChanged" } | { "type": "settingsChanged" };
 
+export type Exchange = { requestHeaders: Array<[string, string]>, requestBody: HttpBody | null, responseHeaders: Array<[string, string]>, responseBody: HttpBody, };
+
+export type FetchParams = { job: number, tabId: number, documentId: string, url: string, method: string, headers: Array<[string, string]>, body: string | null, credentials: string, timeoutMs: number, maxBytes: number, };
+
+export type Fetched = { url: string, status: number, headers: Array<[string, string]>, body: HttpBody, };
+
+export type FieldValue = { target: Target, value: string, };
+
+/**
+ * Fills fields of one document in order, up to the first that needs waiting or real input.
+ */
+export type FillParams = { tabId: number, fields: Array<FieldValue>, };
+
+export type Filled = { 
+/**
+ * For each field that was filled, what it holds if that is not what was given.
+ */
+values: Array<string | null>, 
+/**
+ * The next field is a checkbox or the like, in the wrong state.
+ */
+mustClick: boolean, changes: Changes, };
+
+export type FindFrameParams = { tabId: number, 
+/**
+ * Lists only the frame that has the focus. Otherwise all are listed, the top one first.
+ */
+focused: boolean, };
+
 export type Finish = "complete" | "length" | "refusal" | "interrupted";
+
+/**
+ * Has no value or selection for a secret field.
+ */
+export type FocusState = { frameUrl: string, control: string | null, states: string, value: string | null, selection: [number, number] | null, selectedText: string | null, 
+/**
+ * The option or cell that the control points at.
+ */
+activeItem: string | null, row: string | null, column: string | null, popups: Array<string>, };
+
+export type FocusStateParams = { tabId: number, };
+
+export type FrameAddress = { documentId: string, 
+/**
+ * For a blank frame, that of the page that made it.
+ */
+url: string, };
+
+export type Gesture = { "clickAt": { point: Point, button: MouseButton, count: number, } } | "hover" | "focus" | "blur" | { "press": { key: string, modifiers: Array<Modifier>, settle: boolean, } } | { "paste": { text: string, settle: boolean, } } | { "select": Array<string> } | { "upload": Array<UploadFile> } | { "drag": { to: Target, offset: Point, steps: number, } };
+
+export type GestureParams = { tabId: number, target: Target, gesture: Gesture, };
+
+export type GetDialogParams = { tabId: number, };
+
+export type GetRequestParams = { tabId: number, id: number, maxBytes: number, };
 
 export type GetSettingsParams = Record<symbol, never>;
 
 export type GetTabParams = { tabId: number, };
 
+/**
+ * While a tab is held, the debugger stays attached and its console is captured too.
+ */
+export type HoldParams = { tabId: number, held: boolean, };
+
 export type HostMessage = { "link": Link } | { "request": Request } | { "response": Response } | { "event": Event } | { "rejected": Problem } | { "part": { text: string, last: boolean, } };
+
+export type HttpBody = { "text": { text: string, cut: boolean, } } | "binary" | "unavailable";
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
@@ -201,11 +342,20 @@ export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in
  */
 export type Landing = { tab: Tab, state: LoadState, };
 
+/**
+ * Where a client's calls go when they name no tab.
+ */
+export type LastTab = { profile: string, tabId: number, };
+
 export type Link = { "type": "up", version: string, pid: number, 
 /**
  * When the daemon's binary was installed, in milliseconds since 1970.
  */
 built: number, } | { "type": "stopped" } | { "type": "failed", problem: Problem, };
+
+export type ListDownloadsParams = { since: number, };
+
+export type ListMcpToolsParams = Record<symbol, never>;
 
 /**
  * Asks the provider for its model ids. The draft's `model` may be empty.
@@ -234,13 +384,34 @@ export type LocalModel = { name: string, downloadBytes: number, downloaded: bool
  */
 simple: boolean, };
 
+export type LocateAllParams = { tabId: number, locators: Array<Locator>, };
+
 export type LocateParams = { tabId: number, locator: Locator, };
 
-export type Locator = { "element": { documentId: string, element: number, } } | { "selector": string } | "focus";
+export type Locator = { "element": { documentId: string, element: number, } } | { "selector": string } | "focus" | "keyboard" | { "point": Point } | "page";
+
+/**
+ * Runs a browser tool for the one MCP client behind this connection.
+ */
+export type McpCallParams = { 
+/**
+ * The name that the client gave itself.
+ */
+client: string, name: string, arguments: JsonValue, 
+/**
+ * From the last response, which may have come from an earlier daemon. Only a connection's first counts.
+ */
+lastTab: LastTab | null, };
+
+export type McpCallResponse = { result: RunToolResponse, lastTab: LastTab | null, };
+
+export type McpTool = { spec: ToolSpec, readOnly: boolean, };
 
 export type Mode = "plan" | "ask" | "auto";
 
 export type Modifier = "alt" | "control" | "meta" | "shift" | "controlOrMeta";
+
+export type Motion = "intoView" | { "by": Point } | { "wheel": Point };
 
 export type MouseButton = "left" | "right" | "middle";
 
@@ -249,6 +420,12 @@ export type NavigateParams = { tabId: number, url: string,
  * `Parsed` or `Loaded`.
  */
 until: LoadState, timeoutMs: number, };
+
+export type NetworkRequest = { id: number, time: number, 
+/**
+ * The origin of the tab's page at the time.
+ */
+page: string, method: string, url: string, kind: string, status: number | null, error: string | null, ended: number | null, };
 
 export type Notice = { "type": "failed", problem: Problem, } | { "type": "stopped" } | { "type": "stepLimit", steps: number, } | { "type": "repeating", tool: string, } | { "type": "interrupted" } | { "type": "info", text: string, };
 
@@ -280,6 +457,11 @@ cut: boolean, };
  */
 export type PageNode = { "text": string } | { "image": string } | { "tag": string } | { "frame": number | null } | "end" | { "control": Control } | { "heading": number } | "row" | "cell" | "preformatted" | "main" | "dialog";
 
+/**
+ * In CSS pixels.
+ */
+export type Point = { x: number, y: number, };
+
 export type Preset = { name: string, label: string, api: Api, baseUrl: string, 
 /**
  * The suggested model, or `null` where only the server knows its models.
@@ -291,6 +473,23 @@ model: string | null,
 keyUrl: string | null, };
 
 export type PresetsParams = Record<symbol, never>;
+
+export type PrintParams = { tabId: number, };
+
+export type Printed = { base64: string, 
+/**
+ * The tab's address afterwards.
+ */
+url: string, };
+
+/**
+ * One look for something that is waited for.
+ */
+export type ProbeParams = { tabId: number, 
+/**
+ * `top`, `focused`, or a regular expression for a frame's address.
+ */
+frame: string | null, sought: Sought, };
 
 /**
  * What went wrong and what to do about it, both as whole sentences.
@@ -340,6 +539,14 @@ key: string | null, };
 
 export type ProviderSummary = { name: string, provider: Provider, hasKey: boolean, isDefault: boolean, };
 
+export type ReadConsoleParams = { tabId: number, };
+
+export type ReadNetworkParams = { tabId: number, 
+/**
+ * Leaves out the requests that had ended before.
+ */
+since: number, };
+
 export type ReadPageParams = { tabId: number, 
 /**
  * Reads only the top document's elements that match.
@@ -364,6 +571,11 @@ export type Rectangle = { x: number, y: number, width: number, height: number, }
 
 export type RemoveProviderParams = { name: string, };
 
+/**
+ * From a browser to the daemon.
+ */
+export type ReportParams = { tabId: number, news: TabNews, };
+
 export type Request = { id: number, method: string, params: unknown, };
 
 export type Response = { id: number, outcome: Outcome, };
@@ -385,6 +597,12 @@ export type RunState = { text: string, reasoning: string, progress: Progress | n
  */
 export type RunToolParams = { name: string, arguments: JsonValue, };
 
+export type RunToolResponse = { content: Array<Content>, 
+/**
+ * The call failed, and the content says how far it came and why.
+ */
+failed: boolean, };
+
 export type RunningTool = { callId: string, target: string, };
 
 /**
@@ -404,17 +622,33 @@ url: string, };
 
 export type ScreenshotParams = { tabId: number, png: boolean, quality: number, maxEdge: number, maxPixels: number, clip: Rectangle | null, };
 
+export type ScrollParams = { tabId: number, target: Target, motion: Motion, smooth: boolean, };
+
+/**
+ * Of the area that scrolls around the target.
+ */
+export type Scrolled = { from: Point, to: Point, end: Point, };
+
 /**
  * Answered once the message is on disk. It also makes this connection watch the chat. During a
  * run the message waits in the chat's queue, and the model sees it at its next step.
  */
 export type SendParams = { 
 /**
- * `null` starts a chat under a generated name.
+ * `null` starts a chat, named `id` or at random.
  */
-chat: string | null, text: string, 
+chat: string | null, 
 /**
- * `null` means the mode in the settings.
+ * A message whose id the chat already holds is acknowledged and dropped, so a client that lost
+ * the answer can safely send again.
+ */
+id: string | null, text: string, 
+/**
+ * Text that the user passes on but did not write. Addresses in it do not widen the scope.
+ */
+pasted: string | null, 
+/**
+ * `null` keeps the mode that this run was given, or else follows the settings.
  */
 mode: Mode | null, 
 /**
@@ -450,6 +684,15 @@ developer_tools: boolean,
  */
 local_model: string | null, providers: { [key in string]: Provider }, };
 
+/**
+ * Every claimed tab of the profile. Any other tab is put back as it was.
+ */
+export type ShowClaimsParams = { tabs: Array<ClaimedTab>, };
+
+export type Sighting = { frameUrl: string, attached: boolean, visible: boolean, };
+
+export type Sought = { "element": Locator } | { "text": string } | "parsed" | "loaded" | "networkIdle";
+
 export type Stage = "downloading" | "converting" | "loading" | "reading" | "retrying";
 
 export type Status = { 
@@ -466,10 +709,16 @@ export type StopParams = { chat: string, };
 
 export type Tab = { tabId: number, url: string, title: string, active: boolean, windowId: number, };
 
+export type TabNews = "stop" | "done" | "debuggerBarDismissed" | "closed";
+
 /**
  * An element as it was when located. An action refuses it if any of this no longer holds.
  */
-export type Target = { documentId: string, element: number, role: string, name: string, frameUrl: string, link: string | null, clickSubmitsTo: string | null, enterSubmitsTo: string | null, };
+export type Target = { documentId: string, 
+/**
+ * 0 for what is no control, and was found by its place or by having the focus.
+ */
+element: number, role: string, name: string, frameUrl: string, link: string | null, clickSubmitsTo: string | null, enterSubmitsTo: string | null, };
 
 export type TestProviderParams = { draft: ProviderDraft, };
 
@@ -503,6 +752,8 @@ export type TypeParams = { tabId: number, target: Target,
  */
 text: string, modifiers: Array<Modifier>, clear: boolean, requireEmpty: boolean, exact: boolean, force: boolean, settle: boolean, };
 
+export type UploadFile = { name: string, mediaType: string, base64: string, };
+
 export type Usage = { 
 /**
  * The whole prompt, cached tokens included.
@@ -511,9 +762,17 @@ inputTokens: number, cachedTokens: number, outputTokens: number, };
 
 export type UserMessage = { 
 /**
- * Exactly what the user typed.
+ * The client's id for the message, if it gave one.
  */
-text: string, page: PageContext, 
+id: string | null, 
+/**
+ * Exactly what the user typed, then what they pasted or piped in.
+ */
+text: string, 
+/**
+ * How much of `text` is the user's own words. The rest is outside text.
+ */
+typedBytes: number, page: PageContext, 
 /**
  * What the host tells the model beside the text: the time, the mode and the page.
  */

@@ -10,7 +10,7 @@ const LAYERS = [
   ['agent'],
   ['home'],
   ['store', 'net', 'ipc', 'supervisor'],
-  ['chats', 'llm', 'local', 'browser', 'web', 'workspace', 'setup'],
+  ['chats', 'direct', 'mcp', 'llm', 'local', 'browser', 'web', 'workspace', 'setup'],
   ['daemon', 'llama'],
   ['sideclaw'],
 ];

@@ -31,6 +31,8 @@ enum Command {
     Provider(provider::Command),
     /// Run one tool yourself, or list the tools
     Tool(tool::Args),
+    /// Serve the browser tools to an MCP client, on standard input and output
+    Mcp,
     /// List, show, export and delete chats
     Chat(chat::Args),
     /// Show the daemon, its browsers and its workers
@@ -72,6 +74,7 @@ fn run(command: Command) -> Result<()> {
         Command::Open(args) => block_on(open::run(args, home)),
         Command::Provider(command) => block_on(provider::run(command, home)),
         Command::Tool(args) => block_on(tool::run(args, home)),
+        Command::Mcp => block_on(sideclaw_mcp::serve(home)),
         Command::Chat(args) => block_on(chat::run(args, home)),
         Command::Status(args) => block_on(status::run(args, home)),
         Command::Stop => block_on(sideclaw_ipc::stop_daemon(home)),

@@ -1,5 +1,6 @@
 //! Serves one client. Nothing that it sends can end more than its own connection.
 
+use std::collections::HashMap;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
@@ -29,6 +30,7 @@ pub async fn serve(daemon: Arc<Daemon>, router: Arc<Router>, id: u64, Connection
     daemon.browsers.disconnect(id);
     daemon.all_browsers.remove(id);
     daemon.chats.disconnect(id);
+    daemon.direct.disconnect(id);
     peer.close();
     drop(peer);
     // Lets the last words out, such as why a frame was refused.
@@ -40,6 +42,7 @@ async fn read(mut reader: Reader, daemon: &Daemon, router: &Arc<Router>, id: u64
     let mut caller = Caller { connection: id, profile: None, events: peer.clone() };
     // Dropped with the connection, which cancels what the client no longer waits for.
     let mut requests = JoinSet::new();
+    let mut cancellers = HashMap::new();
     let reject = |problem: Problem| {
         tracing::warn!(connection = id, "refused a malformed or oversized frame");
         peer.post(HostMessage::Rejected(problem));
@@ -47,20 +50,30 @@ async fn read(mut reader: Reader, daemon: &Daemon, router: &Arc<Router>, id: u64
     while let Ok(Some(body)) = reader.next().await.map_err(reject) {
         match frame::decode(&body) {
             Ok(ClientMessage::Request(request)) => {
+                let request_id = request.id;
                 let hold = daemon.lifetime.request();
                 let answering = answer(router.clone(), request, caller.clone(), peer.clone());
                 let mut answering = Box::pin(answering.map(move |()| drop(hold)));
                 // Started here, so that requests take effect in the order they were sent.
                 if (&mut answering).now_or_never().is_none() {
-                    requests.spawn(answering);
+                    cancellers.insert(request_id, requests.spawn(answering.map(move |()| request_id)));
                 }
-                while requests.try_join_next().is_some() {}
+                while let Some(ended) = requests.try_join_next() {
+                    ended.ok().and_then(|request_id| cancellers.remove(&request_id));
+                }
+            }
+            Ok(ClientMessage::Cancel { id }) => {
+                if let Some(request) = cancellers.remove(&id) {
+                    request.abort();
+                }
             }
             Ok(ClientMessage::Response(response)) => peer.answered(response),
             Ok(ClientMessage::Hello(hello)) => {
                 tracing::info!(profile = hello.profile, version = hello.version, "a browser connected");
-                caller.profile = Some(hello.profile.clone());
+                let profile = hello.profile.clone();
+                caller.profile = Some(profile.clone());
                 daemon.browsers.connect(id, hello, peer.clone());
+                daemon.direct.browser_arrived(profile);
                 daemon.all_browsers.add(id, peer.clone());
                 daemon.chats.greet(&**peer);
             }

@@ -13,6 +13,7 @@ use std::time::Duration;
 use sideclaw_agent::Toolbox;
 use sideclaw_browser::Browsers;
 use sideclaw_chats::{Chats, Services};
+use sideclaw_direct::DirectCalls;
 use sideclaw_home::{Config, Home};
 use sideclaw_ipc::Server;
 use sideclaw_llm::Providers;
@@ -37,7 +38,7 @@ struct Daemon {
     supervisor: Arc<Supervisor>,
     browsers: Arc<Browsers>,
     all_browsers: Arc<AllBrowsers>,
-    toolbox: Arc<Toolbox>,
+    direct: Arc<DirectCalls>,
     chats: Arc<Chats>,
     lifetime: Lifetime,
 }
@@ -77,11 +78,12 @@ fn start(home: &Home) -> Result<(Arc<Daemon>, Router, Server)> {
     let browsers = Browsers::new();
     let toolbox =
         Arc::new(Toolbox::new([browsers.tools(), sideclaw_web::tools(), sideclaw_workspace::tools()].concat()));
+    let direct = DirectCalls::new(toolbox.clone(), browsers.tools(), home.workspace(FIRST_AGENT));
     let chats = Chats::new(Services {
         store: store.clone(),
         config: config.clone(),
         models: providers.clone(),
-        toolbox: toolbox.clone(),
+        toolbox,
         tabs: browsers.clone(),
         workspace: home.workspace(FIRST_AGENT),
         browsers: all_browsers.clone(),
@@ -89,12 +91,14 @@ fn start(home: &Home) -> Result<(Arc<Daemon>, Router, Server)> {
     let lifetime = Lifetime::new(chats.running());
     let home = home.clone();
     let daemon =
-        Arc::new(Daemon { home, link, store, config, supervisor, browsers, all_browsers, toolbox, chats, lifetime });
+        Arc::new(Daemon { home, link, store, config, supervisor, browsers, all_browsers, direct, chats, lifetime });
 
     let mut router = Router::default();
     local.routes(&mut router);
     providers.routes(&mut router);
+    daemon.browsers.routes(&mut router);
     daemon.chats.routes(&mut router);
+    daemon.direct.routes(&mut router);
     daemon.routes(&mut router);
     let server = Server::listen(&daemon.home)?;
     Ok((daemon, router, server))
@@ -102,8 +106,7 @@ fn start(home: &Home) -> Result<(Arc<Daemon>, Router, Server)> {
 
 async fn serve(daemon: Arc<Daemon>, router: Arc<Router>, server: Server) {
     tracing::info!(version = sideclaw_protocol::VERSION, pid = std::process::id(), "started");
-    // Loads the system's certificates now, not at the first message.
-    tokio::task::spawn_blocking(sideclaw_net::http);
+    tokio::task::spawn_blocking(sideclaw_net::warm_up);
     let accept = async {
         for id in 1.. {
             match server.accept().await {

@@ -1,23 +1,20 @@
-//! The methods that belong to no one feature: status, settings and running a tool directly.
+//! The methods that belong to no one feature: status and settings.
 
 use std::sync::Arc;
 
 use sideclaw_policy::Site;
-use sideclaw_ports::{Actor, ActorKind, Caller, Focus, Router, ToolContext};
+use sideclaw_ports::{Caller, Router};
 use sideclaw_protocol::settings::{ChangeSettingsParams, GetSettingsParams, LOCAL, Settings};
 use sideclaw_protocol::status::{RetireParams, RetireResponse, Status, StatusParams, StopDaemonParams};
-use sideclaw_protocol::tool::{Content, ListToolsParams, RunToolParams, ToolSpec};
 use sideclaw_protocol::{Problem, ProblemKind, Result};
 
-use crate::{Daemon, FIRST_AGENT};
+use crate::Daemon;
 
 impl Daemon {
     pub fn routes(self: &Arc<Self>, router: &mut Router) {
         router.add(self, Self::status);
         router.add(self, Self::stop);
         router.add(self, Self::retire);
-        router.add(self, Self::list_tools);
-        router.add(self, Self::run_tool);
         router.add(self, Self::settings);
         router.add(self, Self::change_settings);
     }
@@ -37,18 +34,6 @@ impl Daemon {
 
     async fn retire(self: Arc<Self>, _: RetireParams, _: Caller) -> Result<RetireResponse> {
         Ok(RetireResponse { leaving_now: self.lifetime.retire() })
-    }
-
-    async fn list_tools(self: Arc<Self>, _: ListToolsParams, _: Caller) -> Result<Vec<ToolSpec>> {
-        Ok(self.toolbox.specs())
-    }
-
-    async fn run_tool(self: Arc<Self>, params: RunToolParams, caller: Caller) -> Result<Vec<Content>> {
-        let focus = Arc::new(Focus { profile: caller.profile, tab_id: None }.into());
-        let actor = Actor::new(ActorKind::Command);
-        let _ending = actor.ended.clone().drop_guard();
-        let context = ToolContext { actor, workspace: self.home.workspace(FIRST_AGENT), focus };
-        Ok(self.toolbox.clone().run_directly(&params.name, params.arguments, context).await?.content)
     }
 
     async fn settings(self: Arc<Self>, _: GetSettingsParams, _: Caller) -> Result<Settings> {

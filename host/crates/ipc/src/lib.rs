@@ -3,11 +3,13 @@
 
 mod address;
 mod client;
+mod concurrent;
 mod connection;
 mod lifecycle;
 mod server;
 
 pub use client::Client;
+pub use concurrent::ConcurrentClient;
 pub use connection::{Connection, Reader, Writer};
 pub use lifecycle::{connect, connect_or_start, is_stopped, own_link, stop_daemon};
 pub use server::Server;

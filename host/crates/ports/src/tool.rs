@@ -25,6 +25,8 @@ pub trait Tool: Send + Sync + 'static {
     const DESCRIPTION: &'static str;
     /// Whether it may run beside other such calls of the same reply. Anything else runs in order.
     const CONCURRENT: bool;
+    /// Whether MCP clients are told that no call of it changes anything. Some then run it unasked.
+    const READ_ONLY: bool = Self::CONCURRENT;
     const NEEDS: Option<Need> = None;
 
     /// Must change nothing and send nothing.
@@ -101,6 +103,8 @@ pub struct ToolContext {
     pub actor: Actor,
     pub workspace: PathBuf,
     pub focus: Arc<Mutex<Focus>>,
+    /// How much text fits the caller's context. A tool that pages should make its parts no longer.
+    pub result_bytes: usize,
 }
 
 /// The browser and tab that a chat or client used last. Browser tools default to it and move it.
@@ -116,6 +120,7 @@ pub trait AnyTool: Send + Sync {
     fn name(&self) -> &'static str;
     fn spec(&self) -> ToolSpec;
     fn concurrent(&self) -> bool;
+    fn read_only(&self) -> bool;
     fn needs(&self) -> Option<Need>;
     async fn prepare_json(&self, arguments: Value, context: &ToolContext) -> Result<Action>;
 }
@@ -132,6 +137,10 @@ impl<T: Tool> AnyTool for T {
 
     fn concurrent(&self) -> bool {
         T::CONCURRENT
+    }
+
+    fn read_only(&self) -> bool {
+        T::READ_ONLY
     }
 
     fn needs(&self) -> Option<Need> {

@@ -18,6 +18,10 @@ pub enum ClientMessage {
     Hello(BrowserHello),
     Request(Request),
     Response(Response),
+    /// The client no longer waits for this request of its own, so it is ended and not answered.
+    Cancel {
+        id: u64,
+    },
     /// For the relay alone: the user asks to start the daemon after `sideclaw stop`.
     Start {},
 }
@@ -62,7 +66,7 @@ pub enum Link {
 pub struct BrowserHello {
     /// Random, and kept by the extension, so a restarted service worker is known again.
     pub profile: String,
-    /// The browser's brand, such as "Chromium".
+    /// The name that the user gave the profile, or else the browser's brand, such as "Chromium".
     pub label: String,
     pub version: String,
 }

@@ -47,3 +47,55 @@ pub struct RunToolParams {
     pub name: String,
     pub arguments: Value,
 }
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct RunToolResponse {
+    pub content: Vec<Content>,
+    /// The call failed, and the content says how far it came and why.
+    pub failed: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct ListMcpToolsParams {}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct McpTool {
+    pub spec: ToolSpec,
+    pub read_only: bool,
+}
+
+/// Runs a browser tool for the one MCP client behind this connection.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct McpCallParams {
+    /// The name that the client gave itself.
+    pub client: String,
+    pub name: String,
+    pub arguments: Value,
+    /// From the last response, which may have come from an earlier daemon. Only a connection's first counts.
+    pub last_tab: Option<LastTab>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct McpCallResponse {
+    pub result: RunToolResponse,
+    pub last_tab: Option<LastTab>,
+}
+
+/// Where a client's calls go when they name no tab.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct LastTab {
+    pub profile: String,
+    pub tab_id: i64,
+}

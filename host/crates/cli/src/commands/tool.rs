@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use base64::Engine;
 use sideclaw_home::Home;
 use sideclaw_ipc::Client;
-use sideclaw_protocol::tool::{Content, ListToolsParams, RunToolParams};
-use sideclaw_protocol::{Problem, Result};
+use sideclaw_protocol::tool::{Content, ListToolsParams, RunToolParams, RunToolResponse};
+use sideclaw_protocol::{Problem, ProblemKind, Result};
 
 use super::argument_or_input;
 use crate::output::{print_json, say};
@@ -36,17 +36,25 @@ pub async fn run(args: Args, home: &Home) -> Result<()> {
     })?;
     let mut client = Client::connect_or_start(home).await?;
     let Some(name) = args.name else { return list(&mut client, args.json).await };
-    let content = client.call(&RunToolParams { name, arguments }).await?;
+    let RunToolResponse { content, failed } = client.call(&RunToolParams { name: name.clone(), arguments }).await?;
     if args.json {
         print_json(&content);
-        return Ok(());
+    } else {
+        show(content, args.output.as_deref())?;
     }
+    if failed {
+        return Err(Problem::new(ProblemKind::Page, format!("{name} failed."), "Its output says where and why."));
+    }
+    Ok(())
+}
+
+fn show(content: Vec<Content>, image_file: Option<&Path>) -> Result<()> {
     for part in content {
         match part {
             Content::Text { text } => say!("{}", text.strip_suffix('\n').unwrap_or(&text)),
             Content::Image { media_type, base64 } => {
                 let image = base64::prelude::BASE64_STANDARD.decode(base64).map_err(Problem::internal)?;
-                let saved = save(&image, &media_type, args.output.as_deref());
+                let saved = save(&image, &media_type, image_file);
                 say!("{}", saved.map_err(|error| Problem::storage("save the image", error))?.display());
             }
         }
@@ -59,7 +67,7 @@ async fn list(client: &mut Client, json: bool) -> Result<()> {
     if json {
         print_json(&tools);
     } else {
-        tools.iter().for_each(|tool| say!("{:<17} {}", tool.name, tool.description));
+        tools.iter().for_each(|tool| say!("{:<24} {}", tool.name, tool.description));
     }
     Ok(())
 }

@@ -1,0 +1,133 @@
+//! Tool calls that our own agent does not make: the user's, and those of MCP clients. Nothing is asked.
+
+mod session;
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use serde_json::Value;
+use sideclaw_agent::Toolbox;
+use sideclaw_ports::{Actor, ActorKind, AnyTool, Caller, Focus, Router, ToolContext, ToolOutput};
+use sideclaw_protocol::tool::{
+    ListMcpToolsParams, ListToolsParams, McpCallParams, McpCallResponse, McpTool, RunToolParams, RunToolResponse,
+    ToolSpec,
+};
+use sideclaw_protocol::{Problem, ProblemKind, Result};
+use tokio::sync::watch;
+use tokio::time::{Instant, timeout_at};
+
+use crate::session::Session;
+
+/// How long after the daemon's start a running browser may still be on its way to it.
+const ARRIVAL_WAIT: Duration = Duration::from_secs(3);
+
+pub struct DirectCalls {
+    all_tools: Arc<Toolbox>,
+    browser_tools: Arc<Toolbox>,
+    mcp_list: Vec<Arc<dyn AnyTool>>,
+    workspace: PathBuf,
+    /// By connection.
+    sessions: Mutex<HashMap<u64, Arc<Session>>>,
+    arrived_profiles: watch::Sender<HashSet<String>>,
+    arrival_deadline: Instant,
+}
+
+impl DirectCalls {
+    pub fn new(all_tools: Arc<Toolbox>, browser_tools: Vec<Arc<dyn AnyTool>>, workspace: PathBuf) -> Arc<Self> {
+        Arc::new(Self {
+            all_tools,
+            // A toolbox of their own, so that a batch's steps cannot reach the other tools either.
+            browser_tools: Arc::new(Toolbox::new(browser_tools.clone())),
+            mcp_list: browser_tools,
+            workspace,
+            sessions: Mutex::default(),
+            arrived_profiles: watch::Sender::default(),
+            arrival_deadline: Instant::now() + ARRIVAL_WAIT,
+        })
+    }
+
+    pub fn routes(self: &Arc<Self>, router: &mut Router) {
+        router.add(self, Self::list);
+        router.add(self, Self::run);
+        router.add(self, Self::list_for_mcp);
+        router.add(self, Self::call_for_mcp);
+    }
+
+    pub fn browser_arrived(&self, profile: String) {
+        self.arrived_profiles.send_if_modified(|profiles| profiles.insert(profile));
+    }
+
+    pub fn disconnect(&self, connection: u64) {
+        self.sessions.lock().unwrap().remove(&connection);
+    }
+
+    async fn list(self: Arc<Self>, _: ListToolsParams, _: Caller) -> Result<Vec<ToolSpec>> {
+        Ok(self.all_tools.specs())
+    }
+
+    async fn run(
+        self: Arc<Self>,
+        RunToolParams { name, arguments }: RunToolParams,
+        caller: Caller,
+    ) -> Result<RunToolResponse> {
+        let focus = Arc::new(Focus { profile: caller.profile, tab_id: None }.into());
+        let actor = Actor::new(ActorKind::Command);
+        let _ending = actor.ended.clone().drop_guard();
+        let context = ToolContext { result_bytes: usize::MAX, actor, workspace: self.workspace.clone(), focus };
+        until_stopped(&self.all_tools, &name, arguments, context).await.map(result)
+    }
+
+    async fn list_for_mcp(self: Arc<Self>, _: ListMcpToolsParams, _: Caller) -> Result<Vec<McpTool>> {
+        Ok(self.mcp_list.iter().map(|tool| McpTool { spec: tool.spec(), read_only: tool.read_only() }).collect())
+    }
+
+    async fn call_for_mcp(self: Arc<Self>, call: McpCallParams, caller: Caller) -> Result<McpCallResponse> {
+        let McpCallParams { client, name, arguments, last_tab } = call;
+        let begin = || Arc::new(Session::new(client, last_tab));
+        let session = self.sessions.lock().unwrap().entry(caller.connection).or_insert_with(begin).clone();
+        self.await_browser(session.last_tab().map(|tab| tab.profile)).await;
+
+        let actor = session.actor();
+        let context = ToolContext {
+            result_bytes: usize::MAX,
+            actor: actor.clone(),
+            workspace: self.workspace.clone(),
+            focus: session.focus(),
+        };
+        let output = until_stopped(&self.browser_tools, &name, arguments, context).await;
+        if output.as_ref().is_err_and(|problem| *problem == stopped()) {
+            session.replace(&actor);
+        }
+        Ok(McpCallResponse { result: result(output.unwrap_or_else(ToolOutput::from)), last_tab: session.last_tab() })
+    }
+
+    /// A client's call may be what started the daemon, and then it comes before the browsers do.
+    async fn await_browser(&self, wanted: Option<String>) {
+        let mut profiles = self.arrived_profiles.subscribe();
+        let arrival = profiles.wait_for(|here| wanted.as_ref().map_or(!here.is_empty(), |one| here.contains(one)));
+        let _ = timeout_at(self.arrival_deadline, arrival).await;
+    }
+}
+
+async fn until_stopped(tools: &Arc<Toolbox>, name: &str, arguments: Value, context: ToolContext) -> Result<ToolOutput> {
+    let stop = context.actor.stop.clone();
+    tokio::select! {
+        biased;
+        () = stop.cancelled() => Err(stopped()),
+        output = tools.clone().run_directly(name, arguments, context) => output,
+    }
+}
+
+fn stopped() -> Problem {
+    Problem::new(
+        ProblemKind::Refused,
+        "The user stopped this work in the browser.",
+        "Do not go on with it; ask the user what they would like instead.",
+    )
+}
+
+fn result(ToolOutput { content, failed }: ToolOutput) -> RunToolResponse {
+    RunToolResponse { content, failed }
+}
