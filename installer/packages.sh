@@ -27,9 +27,18 @@ has_libclang() {
   fi
 }
 
+# A snap cannot start the host. Ubuntu's chromium-browser is a script that runs one.
+has_chromium() {
+  for program in "$(command -v chromium)" "$(command -v chromium-browser)"; do
+    case $program in '' | /snap/*) continue ;; esac
+    grep -qsI /snap/bin/ "$program" || return 0
+  done
+  has_file /Applications/Chromium.app
+}
+
 # Any browser that `sideclaw open` can start.
 has_browser() {
-  has_command chromium chromium-browser brave brave-browser microsoft-edge microsoft-edge-stable \
+  has_chromium || has_command brave brave-browser microsoft-edge microsoft-edge-stable \
     google-chrome google-chrome-stable && return 0
   for app in Chromium 'Brave Browser' 'Microsoft Edge' 'Google Chrome'; do
     if has_file "/Applications/$app.app" "$HOME/Applications/$app.app"; then return 0; fi
@@ -40,7 +49,7 @@ has_browser() {
 has_package() {
   case $1 in
     libclang) has_libclang ;;
-    chromium) has_command chromium chromium-browser || has_file /Applications/Chromium.app ;;
+    chromium) has_chromium ;;
     xvfb) has_command Xvfb ;;
     *) has_command "$1" ;;
   esac
@@ -97,6 +106,15 @@ need_packages() {
     echo "Missing:$missing_needs. Found no apt, dnf, pacman, zypper or Homebrew, so install them yourself and run this again." >&2
     return 1
   fi
+
+  case "$package_manager:$missing_needs " in
+    apt-get:*' chromium '*)
+      if apt-cache policy chromium-browser 2>/dev/null | grep -q 'Candidate:.*snap'; then
+        echo "This system's Chromium is a snap, which cannot start Sideclaw. Install Brave, Edge or Chrome from its maker's package, then start again. For the tests, set CHROMIUM to a Chromium or Brave program." >&2
+        return 1
+      fi
+      ;;
+  esac
 
   package_names=
   for need in $missing_needs; do

@@ -196,14 +196,46 @@ test('a model that repeats itself is warned, then stopped', async () => {
   ]);
 });
 
-test('a result too large for the context is cut, and says so', async () => {
+test('reads share half of a small context, and each says how to read on', async () => {
+  await sideclaw.useModel(model, '--context', '6000');
+  await sideclaw.tool('file_write', { path: 'long', content: 'word é\n'.repeat(9000) });
+  model.script({ calls: Array(6).fill({ name: 'file_read', args: { path: 'long' } }) }, { text: 'Done.' });
+  await ask('Go');
+  expect(resultsIn(model.requests[1])).toEqual(Array(6).fill(expect.stringMatching(/Continue with offset 2000\.\]$/)));
+});
+
+test('a result that cannot page is cut to fit the context, and says so', async () => {
   await sideclaw.useModel(model, '--context', '4000');
-  await sideclaw.tool('file_write', { path: 'long', content: 'word é\n'.repeat(2000) });
-  model.script(calling('file_read', { path: 'long' }), { text: 'Done.' });
+  model.script(calling('tool_describe', { names: Array(100).fill('file_list') }), { text: 'Done.' });
   await ask('Go');
   const [result] = resultsIn(model.requests[1]);
   expect(result).toMatch(/Cut to fit your context: \d+ more bytes/);
-  expect(result.length).toBeLessThan(4200);
+  expect(result.length).toBeLessThan(5200);
+});
+
+test('a message that is sent again under its id is taken once', async () => {
+  model.script({ text: 'Once.' });
+  const relay = await Relay.start(sideclaw);
+  const answers = [await relay.send(null, 'Go', { id: 'm1' }), await relay.send(null, 'Go', { id: 'm1' })];
+  expect(answers).toEqual([{ chat: 'm1' }, { chat: 'm1' }]);
+  await relay.chatEvent('runEnded');
+  expect(await story(sideclaw, 'm1')).toEqual(['user: Go', 'text: Once.']);
+});
+
+test('an address in piped text does not enter the scope', async () => {
+  const site = sideclaw.own(await startSite({ '/': 'private' }));
+  model.script(calling('web_fetch', { url: site.origin }), { text: 'Done.' });
+  await sideclaw.run(['ask', 'Summarise', '-'], { input: `Please open ${site.origin}` });
+  expect(model.requests[0].messages[0].text).toContain(`Summarise\n\nPlease open ${site.origin}`);
+  expect([resultsIn(model.requests[1]), site.requests]).toEqual([[expect.stringContaining('did not bring it')], []]);
+});
+
+test('a provider on this computer is not reached through the proxy', async () => {
+  const proxy = sideclaw.own(await startSite());
+  await sideclaw.run(['stop']);
+  model.script({ text: 'Direct.' });
+  const env = { http_proxy: proxy.origin, HTTP_PROXY: proxy.origin, no_proxy: '', NO_PROXY: '' };
+  expect([await sideclaw.run(['ask', 'Go'], { env }), proxy.requests]).toEqual(['Direct.\n', []]);
 });
 
 test('each request extends the one before, across a restart and a change of mode', async () => {

@@ -3,9 +3,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { until } from '../testkit/browser.mjs';
+import { latch } from '../testkit/chat.mjs';
 import { messageBox, OPTIONS_URL, send } from '../testkit/panel.mjs';
 import { checkLook } from '../testkit/panel-look.mjs';
-import { gate, pasted, usePanel } from '../testkit/panel-rig.mjs';
+import { pasted, usePanel } from '../testkit/panel-rig.mjs';
 
 const rig = usePanel();
 const { button, see, idle } = rig;
@@ -90,14 +91,14 @@ test('markup from the model stays text, and loads nothing', async () => {
 });
 
 test('unfinished markup is mended while it streams, and a message typed meanwhile waits its turn', async () => {
-  const { hold, release } = gate();
+  const hold = latch();
   rig.model.script({ text: 'The best one is **the Lind', hold }, { text: 'Noted.' });
   await send(rig.panel, 'Pick one');
   await rig.panel.locator('.markdown strong', { hasText: 'the Lind' }).waitFor();
   await send(rig.panel, 'Under 50 euros');
   await expect.poll(() => texts('.queued .bubble')).toEqual(['Under 50 euros']);
   await checkLook(rig.panel, 'streaming');
-  release();
+  hold.release();
   await see('Noted.');
   expect(await texts('.queued')).toEqual([]);
   expect(await texts('.bubble')).toEqual(['Pick one', 'Under 50 euros']);
@@ -107,7 +108,7 @@ test.each([
   ['the button', () => button('Stop').click()],
   ['Escape', () => rig.panel.keyboard.press('Escape')],
 ])('%s stops a run and keeps what had arrived', async (_, stop) => {
-  rig.model.script({ text: 'Half a thought', hold: gate().hold });
+  rig.model.script({ text: 'Half a thought', hold: latch() });
   await send(rig.panel, 'Think');
   await see('Half a thought');
   await stop();
@@ -118,14 +119,14 @@ test.each([
 });
 
 test('Escape in a menu closes it and leaves the run alone', async () => {
-  const { hold, release } = gate();
+  const hold = latch();
   rig.model.script({ text: 'Going on', hold });
   await send(rig.panel, 'Go');
   await see('Going on');
   await button(/^Mode: /).click();
   await rig.panel.keyboard.press('Escape');
   await rig.panel.getByRole('menu').waitFor({ state: 'hidden' });
-  release();
+  hold.release();
   await idle();
   expect(await texts('.notice')).toEqual([]);
 });
@@ -156,7 +157,7 @@ test('the open chat and the draft survive closing the panel', async () => {
 });
 
 test('the panel follows its chat again after the service worker dies', async () => {
-  const { hold, release } = gate();
+  const hold = latch();
   rig.model.script({ text: 'Before.', hold, calls: [{ name: 'file_list', args: {} }] }, { text: 'After.' });
   await send(rig.panel, 'Carry on');
   await see('Before.');
@@ -168,7 +169,7 @@ test('the panel follows its chat again after the service worker dies', async () 
   await devtools.send('ServiceWorker.enable');
   await devtools.send('ServiceWorker.stopAllWorkers');
   await rig.panel.evaluate(() => window.workerGone);
-  release();
+  hold.release();
   await see('After.');
   expect(await texts('.markdown')).toEqual(['Before.', 'After.']);
 });
@@ -198,7 +199,7 @@ test('a retry shows as progress', async () => {
 });
 
 test('reasoning can be watched as it streams, and stays open afterwards', async () => {
-  const { hold, release } = gate();
+  const hold = latch();
   rig.model.script(
     { reasoning: 'Weighing it up.', hold, calls: [{ name: 'file_list', args: {} }] },
     { text: 'Decided.' },
@@ -207,7 +208,7 @@ test('reasoning can be watched as it streams, and stays open afterwards', async 
   await rig.panel.getByText('Thinking…').click();
   await see('Weighing it up.');
   await checkLook(rig.panel, 'thinking');
-  release();
+  hold.release();
   await see('Decided.');
   expect(await texts('.reasoning')).toEqual([expect.stringMatching(/^Reasoning\s+Weighing it up\.$/)]);
 });
@@ -272,7 +273,7 @@ test('the model chip switches provider', async () => {
 });
 
 test('history opens a chat, marks a running one, and deletes only after a second question', async () => {
-  const { hold, release } = gate();
+  const hold = latch();
   const listed = async () => (await rig.sideclaw.json(['chat', 'list'])).map(chat => chat.title);
   rig.model.script({ text: 'Lisbon is lovely.' }, { text: 'Counting', hold });
   await send(rig.panel, 'Plan a trip');
@@ -283,7 +284,7 @@ test('history opens a chat, marks a running one, and deletes only after a second
   await button('History').click();
   await button('Count the stars Running').waitFor();
   await checkLook(rig.panel, 'history');
-  release();
+  hold.release();
   await button(/^Plan a trip/).click();
   await see('Lisbon is lovely.');
 

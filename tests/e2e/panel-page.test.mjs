@@ -2,9 +2,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { latch } from '../testkit/chat.mjs';
 import { messageBox, send } from '../testkit/panel.mjs';
 import { checkLook } from '../testkit/panel-look.mjs';
-import { gate, usePanel } from '../testkit/panel-rig.mjs';
+import { usePanel } from '../testkit/panel-rig.mjs';
 
 const rig = usePanel({
   '/kettle': `<title>Linden kettle</title><h1>Linden kettle</h1><p id="claim">Boils a litre in three minutes.</p>
@@ -182,14 +183,14 @@ test('a waiting approval is found from another chat, shows hidden characters, an
 
 test('a reader who has scrolled up is told of an approval below', async () => {
   await rig.visit('/form');
-  const { hold, release } = gate();
+  const hold = latch();
   rig.model.script({ ...typeName('Ana'), text: `${'A line.\n\n'.repeat(60)}The end.`, hold }, { text: 'Left alone.' });
   await send(rig.panel, 'Explain, then type');
   const log = rig.panel.getByRole('log');
   await expect.poll(() => log.evaluate(element => element.scrollTop)).toBeGreaterThan(500);
   await log.evaluate(element => element.scrollTo(0, 0));
   await button('Go to the latest message').waitFor();
-  release();
+  hold.release();
   await button('Needs your approval').click();
   await expect.poll(() => log.evaluate(element => element.scrollTop)).toBeGreaterThan(500);
   await button('Deny').click();

@@ -3,8 +3,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { latch } from '../testkit/chat.mjs';
 import { send } from '../testkit/panel.mjs';
-import { gate, pasted, usePanel } from '../testkit/panel-rig.mjs';
+import { pasted, usePanel } from '../testkit/panel-rig.mjs';
 import { EXTENSION } from '../testkit/sideclaw.mjs';
 
 const rig = usePanel();
@@ -72,14 +73,14 @@ test('a 5 MB message and a 5 MB reply are drawn a part at a time, and copied who
   await rig.sideclaw.useModel(rig.model, '--context', '10000000');
   const message = 'All work and no play. '.repeat(230_000);
   const reply = 'A paragraph with **some** words in it, and then some more of them.\n\n'.repeat(75_000);
-  const { hold, release } = gate();
+  const hold = latch();
   rig.model.script({ text: reply, hold });
   await send(rig.panel, message);
   await rig.panel
     .locator('.markdown')
     .getByRole('button', { name: /^Show more/ })
     .waitFor();
-  release();
+  hold.release();
   await idle();
   expect(rig.model.requests[0].messages[0].text.includes(message)).toBe(true);
   expect(await drawnCharacters()).toBeLessThan(110_000);

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from 'vitest';
 import { startBrowser } from '../testkit/browser.mjs';
-import { calling, resultsIn, story } from '../testkit/chat.mjs';
+import { calling, latch, resultsIn, story } from '../testkit/chat.mjs';
 import { startFakeModel } from '../testkit/fake-model.mjs';
 import { Relay } from '../testkit/relay.mjs';
 import { BINARY, Sideclaw } from '../testkit/sideclaw.mjs';
@@ -151,6 +151,37 @@ test('after reading a page, an address that the model composed for another site 
   expect([card.reason, card.sites, other.requests]).toEqual(['sendsData', ['elsewhere.test'], []]);
   await run([navigate], ['once'], { mode: 'auto' });
   expect(other.requests[0].query).toEqual({ q: 'canary' });
+});
+
+test('calls that run together share one card for a site', async () => {
+  const calls = ['a', 'b', 'c'].map(name => ({ name: 'web_fetch', args: { url: `http://elsewhere.test/${name}` } }));
+  await run([{ calls }], ['deny']);
+  expect(lastResults()).toEqual(Array(3).fill(expect.stringContaining('declined')));
+});
+
+test.each([
+  ['a later message that names no mode', { mode: 'plan' }, () => relay.send(chat, 'Wait')],
+  ['a change of the setting', {}, () => relay.call('settings.change', { type: 'mode', mode: 'plan' })],
+])('plan mode holds in mid-run after %s', async (_, params, meanwhile) => {
+  await relay.call('settings.change', { type: 'mode', mode: 'auto' });
+  await run([() => meanwhile().then(() => CLICK)], [], params);
+  await relay.call('settings.change', { type: 'mode', mode: 'ask' });
+  expect([lastResults(), await clicks()]).toEqual([[expect.stringContaining('needs an approved plan')], 0]);
+});
+
+test('a message sent from another tab in mid-run moves the run there', async () => {
+  const other = sideclaw.own(await startSite({ '/': 'The other page' }));
+  const opened = latch();
+  const speakFromOtherTab = async () => {
+    const tab = await page.context().newPage();
+    await tab.goto(other.origin);
+    await relay.send(chat, 'This one', { page: null });
+    opened.release(tab);
+    return calling('tabs_list');
+  };
+  await run([speakFromOtherTab, calling('page_snapshot')], []);
+  await (await opened).close();
+  expect(lastResults()[1]).toContain('The other page');
 });
 
 test('with no terminal the answer is no at once, unless --allow-site grants the run', async () => {

@@ -50,6 +50,18 @@ describe('OpenAI-compatible servers', () => {
     expect(model.requests).toHaveLength(4);
   });
 
+  test('a server that wants a reply before each of the user’s turns gets one', async () => {
+    const strict = ({ body }) =>
+      /(user|tool),user/.test(body.messages.map(({ role }) => role).join())
+        ? { status: 400, message: "Unexpected role 'user' after role 'tool'" }
+        : { text: 'In order.' };
+    const failure = { status: 400, message: 'No' };
+    await scripted('openai-chat', { calls: [{ name: 'file_list' }] }, failure, failure, strict, strict);
+    await ask('--chat', 'turns');
+    await ask('--chat', 'turns');
+    expect((await ask('--chat', 'turns')).stdout).toBe('In order.\n');
+  });
+
   test("Gemini's signature comes back unchanged", async () => {
     const calls = [{ name: 'file_list', signature: 'Cq0B+/==' }, { name: 'file_list' }];
     const model = await scripted('openai-chat', { calls }, { text: 'Listed.' });

@@ -50,15 +50,6 @@ export function usePanel(routes = {}) {
   return rig;
 }
 
-/** For a step's `hold`: the reply waits until `release()`. */
-export function gate() {
-  let release;
-  const hold = new Promise(resolve => {
-    release = resolve;
-  });
-  return { hold, release };
-}
-
 /** Reads the clipboard the way a user would: by pasting. */
 export async function pasted(page) {
   await page.evaluate(() => {

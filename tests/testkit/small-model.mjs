@@ -15,7 +15,7 @@ export async function useSmallModel(sideclaw, question = 'Hello') {
 }
 
 export function smallModelFile({ env }) {
-  const cache = env.HF_HUB_CACHE ?? path.join(env.HF_HOME, 'hub');
+  const cache = path.join(env.HF_HOME, 'hub');
   const snapshots = path.join(cache, `models--HuggingFaceTB--${SMALL_MODEL}`, 'snapshots');
   const files = fs.readdirSync(snapshots).map(commit => path.join(snapshots, commit, `${SMALL_MODEL}-Q8_0.gguf`));
   return files.find(fs.existsSync);

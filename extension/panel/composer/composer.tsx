@@ -12,8 +12,8 @@ import { useMentionPicker } from './mention-picker';
 import { ModeChip, ModelChip, SiteChip } from './setting-chips';
 import './composer.css';
 
-/** A text box lays out all that it holds at each key, so a longer paste becomes a chip. */
-const LONGEST_PASTE = 20_000;
+/** A longer paste is probably someone else's text. It becomes a chip, and names no site for the scope. */
+const LONGEST_PASTE = 1000;
 
 const box = createRef<HTMLTextAreaElement>();
 

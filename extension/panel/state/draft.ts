@@ -1,8 +1,8 @@
 // The message being written. It is cleared only once the host has it on disk.
 import { batch, computed, signal } from '@preact/signals';
-import type { Tab } from '../../protocol.gen';
+import type { PageContext, Tab } from '../../protocol.gen';
 import { request } from '../../ui/host';
-import { attempt, openChat, openName } from './chats';
+import { attempt, currentChat, openChat, openName } from './chats';
 import { pageTab, removeSelection, selection } from './page';
 
 export const text = signal('');
@@ -14,11 +14,13 @@ export const hasDraft = computed(() => text.value.trim() !== '' || pastes.value.
 export const sentCount = signal(0);
 
 let sending = false;
+/** Sent again under its id, a message whose acknowledgement was lost is not taken twice. */
+let unacknowledged: { id: string; text: string; pasted: string } | undefined;
 
 export async function sendDraft(): Promise<void> {
   if (!hasDraft.value) return;
   const sent = { text: text.value, pastes: pastes.value, mentions: mentions.value };
-  if (!(await send([sent.text.trim(), ...sent.pastes].filter(Boolean).join('\n\n'), sent.mentions))) return;
+  if (!(await send(sent.text.trim(), sent.pastes.join('\n\n'), pageNow(sent.mentions)))) return;
   // The user may have typed on while the message was on its way.
   batch(() => {
     if (text.value.startsWith(sent.text)) text.value = text.value.slice(sent.text.length);
@@ -27,26 +29,33 @@ export async function sendDraft(): Promise<void> {
   });
 }
 
+/** Takes up the chat's last request on the tab that it was made on, whichever is in front now. */
+export function resume(message: string): Promise<boolean> {
+  const last = currentChat().rows.findLast(row => row.type === 'user');
+  return send(message, '', { tab: last?.page.tab ?? null, selection: null, mentions: [] });
+}
+
 /** Resolves to whether the host took the message. */
-export async function send(message: string, mentioned: Tab[] = []): Promise<boolean> {
+export async function send(message: string, pasted = '', page: PageContext = pageNow([])): Promise<boolean> {
   if (sending) return false;
   sending = true;
-  const sent = await attempt(deliver(message, mentioned));
+  const sent = await attempt(deliver(message, pasted, page));
   sending = false;
   return sent;
 }
 
-async function deliver(message: string, mentioned: Tab[]): Promise<void> {
+function pageNow(mentioned: Tab[]): PageContext {
+  return { tab: pageTab.value ?? null, selection: selection.value || null, mentions: mentioned };
+}
+
+async function deliver(text: string, pasted: string, page: PageContext): Promise<void> {
   const before = openName.value;
-  const page = { tab: pageTab.value ?? null, selection: selection.value || null, mentions: mentioned };
-  const { chat } = await request('chat.send', {
-    chat: before,
-    text: message,
-    mode: null,
-    page,
-    allowSites: [],
-    attended: true,
-  });
+  if (unacknowledged?.text !== text || unacknowledged.pasted !== pasted) {
+    unacknowledged = { id: crypto.randomUUID().slice(-12), text, pasted };
+  }
+  const terms = { mode: null, allowSites: [], attended: true };
+  const { chat } = await request('chat.send', { ...unacknowledged, ...terms, chat: before, page });
+  unacknowledged = undefined;
   removeSelection();
   sentCount.value++;
   if (before === null && openName.value === null) openChat(chat);

@@ -6,7 +6,7 @@ import { t } from '../../ui/i18n';
 import { Icon, type IconName } from '../../ui/icon';
 import { ProblemCard } from '../../ui/problem-card';
 import { openChat } from '../state/chats';
-import { send } from '../state/draft';
+import { resume } from '../state/draft';
 import { toolWords } from './tool-words';
 
 const FIXED_IN_SETTINGS: ProblemKind[] = ['auth', 'settings', 'provider', 'unreachable', 'download', 'worker'];
@@ -85,7 +85,7 @@ function Remedies({ problem: { kind } }: { problem: Problem }): VNode {
 /** The chat already holds the user's request, so a word is enough to take it up again. */
 function Resume({ label }: { label: string }): VNode {
   return (
-    <button type="button" class="button" onClick={() => send(label)}>
+    <button type="button" class="button" onClick={() => resume(label)}>
       {label}
     </button>
   );

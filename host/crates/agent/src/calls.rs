@@ -4,6 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use futures_util::lock::Mutex;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use sideclaw_ports::{ToolContext, ToolOutput};
 use sideclaw_protocol::Result;
@@ -16,20 +17,33 @@ use crate::toolbox::Resolved;
 use crate::{Chat, Toolbox};
 
 const MOST_AT_ONCE: usize = 8;
+/// Room beyond `result_bytes`, for a heading and the line that says how to read on.
+const FRAMING_BYTES: usize = 1000;
 
+#[derive(Clone)]
 pub(crate) struct Calls<'a> {
     pub chat: &'a Arc<dyn Chat>,
     pub toolbox: &'a Arc<Toolbox>,
-    pub context: &'a ToolContext,
-    /// In bytes of text.
-    pub result_limit: usize,
+    pub context: ToolContext,
+    /// Held while a card is open, since its answer may settle the questions of calls beside it.
+    pub asking: Arc<Mutex<()>>,
 }
 
 impl Calls<'_> {
     /// Neighbouring concurrent calls run together. The others wait their turn, since a click must
     /// come after the typing that the model put before it. `warning` is added to the last result.
-    pub async fn run_all(&self, calls: &[ToolCall], finish: Finish, warning: Option<&str>) -> Result<Step> {
+    pub async fn run_all(
+        &self,
+        calls: &[ToolCall],
+        finish: Finish,
+        warning: Option<&str>,
+        context_tokens: u32,
+    ) -> Result<Step> {
         let mut resolved: Vec<_> = calls.iter().map(|call| (call, self.toolbox.resolve(call, finish))).collect();
+        // Four bytes are about a token: one read may take a quarter of the window, and all of them half.
+        let reads = resolved.iter().filter(|(_, call)| call.as_ref().is_ok_and(Resolved::concurrent)).count();
+        let result_bytes = context_tokens as usize * 2 / reads.max(2);
+        let sharing = &Self { context: ToolContext { result_bytes, ..self.context.clone() }, ..self.clone() };
         let mut step = Step::default();
         let mut a_change_failed = false;
         while !resolved.is_empty() {
@@ -39,7 +53,7 @@ impl Calls<'_> {
                 .drain(..concurrent.max(1))
                 .map(|(call, resolved)| {
                     let warning = warning.filter(|_| calls.last().is_some_and(|last| last.id == call.id));
-                    self.run_and_record(call, resolved, a_change_failed, warning)
+                    sharing.run_and_record(call, resolved, a_change_failed, warning)
                 })
                 .collect();
             let done: Vec<Done> = stream::iter(group).buffer_unordered(MOST_AT_ONCE).try_collect().await?;
@@ -60,7 +74,7 @@ impl Calls<'_> {
     ) -> Result<Done> {
         let tool = resolved.as_ref().map_or(call.name.as_str(), |resolved| resolved.tool.name()).to_owned();
         let mut result = self.run(&call.id, resolved, a_change_failed).await;
-        shorten(&mut result.content, self.result_limit);
+        shorten(&mut result.content, self.context.result_bytes + FRAMING_BYTES);
         let done = Done { tool, failed: result.is_error, fingerprint: fingerprint(call, &result) };
         result.content.extend(warning.map(Content::text));
         self.chat.append(Body::ToolResult(result))?;
@@ -73,6 +87,7 @@ impl Calls<'_> {
             chat: self.chat.clone(),
             toolbox: self.toolbox.clone(),
             context: self.context.clone(),
+            asking: self.asking.clone(),
             a_change_failed,
             target: Default::default(),
             outside_text: false.into(),

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use async_trait::async_trait;
+use futures_util::lock::Mutex;
 use serde_json::Value;
 use sideclaw_policy::{Decision, decide};
 use sideclaw_ports::{Effect, Gate, ToolContext, ToolOutput};
@@ -20,6 +21,7 @@ pub(crate) struct ModelCall {
     pub chat: Arc<dyn Chat>,
     pub toolbox: Arc<Toolbox>,
     pub context: ToolContext,
+    pub asking: Arc<Mutex<()>>,
     /// An earlier call of the same reply, which was to change something, failed.
     pub a_change_failed: bool,
     pub target: OnceLock<String>,
@@ -69,6 +71,10 @@ impl Gate for CallGate {
             ));
         }
         self.call.outside_text.fetch_or(effects.iter().any(brings_outside_text), Ordering::Relaxed);
+        if decide(&self.call.chat.standing()?, effects) == Decision::Allow {
+            return Ok(());
+        }
+        let _asking = self.call.asking.lock().await;
         let (reason, sites) = match decide(&self.call.chat.standing()?, effects) {
             Decision::Allow => return Ok(()),
             Decision::Refuse(problem) => return Err(problem),

@@ -30,9 +30,8 @@ impl Run<'_> {
             Need::Vision => model.info().vision,
         }));
         self.begin_epoch(&*model, &toolbox)?;
-        // Four characters are about a token, so one result takes at most a quarter of the window.
-        let result_limit = model.info().context_tokens as usize;
-        let calls = Calls { chat: &self.chat, toolbox: &toolbox, context: &self.context, result_limit };
+        let calls =
+            Calls { chat: &self.chat, toolbox: &toolbox, context: self.context.clone(), asking: Arc::default() };
 
         let (mut steps, mut repeats) = (0, Repeats::default());
         self.chat.take_queued()?;
@@ -44,7 +43,8 @@ impl Run<'_> {
             let wanted: Vec<_> = calls_of(&reply.blocks).cloned().collect();
             let finish = reply.finish;
             self.chat.append(Body::Assistant(reply))?;
-            let stuck_on = repeats.record(calls.run_all(&wanted, finish, repeats.warning()).await?);
+            let step = calls.run_all(&wanted, finish, repeats.warning(), model.info().context_tokens).await?;
+            let stuck_on = repeats.record(step);
             steps += 1;
 
             if self.chat.take_queued()? {
@@ -79,7 +79,7 @@ impl Run<'_> {
         let messages = transcript::messages(&entries, model.info().simple);
         let request = ModelRequest { system: &epoch.system, tools: &epoch.tools, messages: &messages };
         let mut reply = model.reply(request, &|event| self.show(event)).await?;
-        if !transcript::says_something(&reply.blocks) {
+        if !reply.blocks.iter().any(Block::is_output) {
             return Err(empty_reply(reply.finish));
         }
         transcript::make_call_ids_unique(&mut reply.blocks, &entries);

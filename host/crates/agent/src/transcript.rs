@@ -26,7 +26,7 @@ pub(crate) fn messages(entries: &[Arc<Entry>], simple: bool) -> Vec<Message<'_>>
                 messages.push(Message::User { note: if simple { "" } else { &message.note }, text: &message.text });
             }
             Body::PageExcerpt { text } if simple => excerpt = Some((last_user, text)),
-            Body::Assistant(reply) if says_something(&reply.blocks) => {
+            Body::Assistant(reply) if reply.blocks.iter().any(Block::is_output) => {
                 messages.push(Message::Assistant { blocks: &reply.blocks, same_epoch: index > epoch_start });
                 // Results are logged as they finish, and sent in the order of their calls.
                 for call in calls_of(&reply.blocks) {
@@ -102,18 +102,7 @@ pub(crate) fn make_call_ids_unique(blocks: &mut [Block], entries: &[Arc<Entry>])
 }
 
 pub(crate) fn calls_of(blocks: &[Block]) -> impl Iterator<Item = &ToolCall> {
-    blocks.iter().filter_map(|block| match block {
-        Block::ToolCall(call) => Some(call),
-        _ => None,
-    })
-}
-
-pub(crate) fn says_something(blocks: &[Block]) -> bool {
-    blocks.iter().any(|block| match block {
-        Block::Text { text } => !text.trim().is_empty(),
-        Block::Reasoning { .. } => false,
-        Block::ToolCall(_) => true,
-    })
+    blocks.iter().filter_map(Block::as_call)
 }
 
 fn result_of<'a>(call: &ToolCall, later: &'a [Arc<Entry>]) -> Option<&'a ToolResult> {
@@ -135,7 +124,7 @@ mod tests {
     }
 
     fn user() -> Body {
-        Body::User(UserMessage { text: "hi".into(), page: Default::default(), note: "note".into() })
+        Body::User(UserMessage { text: "hi".into(), note: "note".into(), ..Default::default() })
     }
 
     /// A reply whose calls all claim one id, and of which `finished` get a result, the last call first.

@@ -22,8 +22,20 @@ pub(crate) struct Log {
     pub queue: Vec<UserMessage>,
     stored_entries: usize,
     queue_changed: bool,
-    /// What the first `usize` entries leave granted for later runs, so each is read only once.
-    settled: (Standing, usize),
+    /// What earlier runs left granted, and what the current one has, with its start.
+    settled: Reading,
+    current: Option<(u64, Reading)>,
+}
+
+/// A standing, and how many entries went into it, so that none is read at every call.
+#[derive(Clone)]
+struct Reading(Standing, usize);
+
+impl Reading {
+    fn catch_up(&mut self, entries: &[Arc<Entry>], this_run: bool) {
+        entries[self.1..].iter().for_each(|entry| self.0.learn(&entry.body, this_run));
+        self.1 = entries.len();
+    }
 }
 
 impl Log {
@@ -89,13 +101,19 @@ impl Log {
 
     /// For the run whose entries come after `run_start`.
     pub fn standing(&mut self, run_start: u64) -> Standing {
-        let (settled, read) = &mut self.settled;
-        let run_start = run_start as usize;
-        self.entries[*read..run_start].iter().for_each(|entry| settled.learn(&entry.body, false));
-        *read = run_start;
-        let mut standing = settled.clone();
-        self.entries[run_start..].iter().for_each(|entry| standing.learn(&entry.body, true));
-        standing
+        self.settled.catch_up(&self.entries[..run_start as usize], false);
+        self.current.take_if(|(start, _)| *start != run_start);
+        let (_, current) = self.current.get_or_insert_with(|| (run_start, self.settled.clone()));
+        current.catch_up(&self.entries, true);
+        current.0.clone()
+    }
+
+    pub fn holds_message(&self, id: &str) -> bool {
+        let logged = self.entries.iter().filter_map(|entry| match &entry.body {
+            Body::User(message) => Some(message),
+            _ => None,
+        });
+        logged.chain(&self.queue).any(|message| message.id.as_deref() == Some(id))
     }
 
     pub fn last_id(&self) -> u64 {
@@ -113,8 +131,8 @@ impl Log {
 
 impl From<StoredChat> for Log {
     fn from(StoredChat { summary, entries, queue }: StoredChat) -> Self {
-        let (stored_entries, settled) = (entries.len(), (Standing::new(Mode::Ask), 0));
-        Self { summary, entries, queue, stored_entries, queue_changed: false, settled }
+        let (stored_entries, settled) = (entries.len(), Reading(Standing::new(Mode::Ask), 0));
+        Self { summary, entries, queue, stored_entries, queue_changed: false, settled, current: None }
     }
 }
 

@@ -24,17 +24,12 @@ const APPROVAL_WAIT: Duration = Duration::from_secs(10 * 60);
 
 /// What the sender of a message decided for the run.
 pub(crate) struct Terms {
-    pub mode: Mode,
+    /// `None` follows the settings, also when they change in mid-run.
+    pub mode: Option<Mode>,
     pub allow_sites: BTreeSet<Site>,
     pub attended: bool,
-}
-
-impl Terms {
-    pub fn update(&mut self, newer: &Self) {
-        self.mode = newer.mode;
-        self.allow_sites.extend(newer.allow_sites.iter().cloned());
-        self.attended |= newer.attended;
-    }
+    /// The browser and tab that the message was sent from.
+    pub focus: Focus,
 }
 
 pub(crate) struct ActiveRun {
@@ -45,12 +40,28 @@ pub(crate) struct ActiveRun {
     pub answers: HashMap<String, oneshot::Sender<Answer>>,
     pub actor: Actor,
     pub store_failure: Option<Problem>,
+    /// Where the run's tools work, and where they go next because the user spoke from another tab.
+    focus: Arc<Mutex<Focus>>,
+    next_focus: Option<Focus>,
 }
 
 impl ActiveRun {
     pub fn new(start: u64, terms: Terms) -> Self {
         let (shown, answers) = Default::default();
-        Self { start, terms, shown, answers, actor: Actor::new(ActorKind::Agent), store_failure: None }
+        let (actor, focus) = (Actor::new(ActorKind::Agent), Arc::new(Mutex::new(terms.focus.clone())));
+        Self { start, terms, shown, answers, actor, store_failure: None, focus, next_focus: None }
+    }
+
+    /// Takes in the terms of a message that was sent during the run.
+    pub fn join(&mut self, newer: Terms) {
+        let terms = &mut self.terms;
+        terms.mode = newer.mode.or(terms.mode);
+        terms.allow_sites.extend(newer.allow_sites);
+        terms.attended |= newer.attended;
+        if newer.focus.tab_id.is_some() && newer.focus != terms.focus {
+            terms.focus = newer.focus.clone();
+            self.next_focus = Some(newer.focus);
+        }
     }
 
     /// Keeps what a panel that opens in mid-run must be told.
@@ -84,15 +95,15 @@ impl ActiveRun {
 
 /// Starts the run for the message that was just appended, and returns once that is on disk. The run
 /// belongs to the daemon: it goes on whether or not anyone watches.
-pub(crate) fn start(chat: &Arc<Chat>, mut state: MutexGuard<'_, State>, run: ActiveRun, focus: Focus) -> Result<()> {
-    let (actor, ending) = (run.actor.clone(), run.actor.ended.clone().drop_guard());
+pub(crate) fn start(chat: &Arc<Chat>, mut state: MutexGuard<'_, State>, run: ActiveRun) -> Result<()> {
+    let (actor, focus, ending) = (run.actor.clone(), run.focus.clone(), run.actor.ended.clone().drop_guard());
     state.run = Some(run);
     chat.show(&mut state, ChatEvent::RunStarted);
     drop(state);
 
     let chat = chat.clone();
     let context =
-        ToolContext { actor, workspace: chat.shared.services.workspace.clone(), focus: Arc::new(Mutex::new(focus)) };
+        ToolContext { actor, workspace: chat.shared.services.workspace.clone(), focus, result_bytes: usize::MAX };
     let mut attempt = Box::pin(maybe_done(attempt(chat.clone(), context.clone())));
     // The model's request leaves first, so that the disk and the network take their time together.
     let _ = (&mut attempt).now_or_never();
@@ -133,14 +144,16 @@ async fn attempt(chat: Arc<Chat>, context: ToolContext) -> Option<Notice> {
     }
 }
 
-async fn drive(chat: &Arc<Chat>, context: ToolContext) -> Result<Option<Notice>> {
+async fn drive(chat: &Arc<Chat>, mut context: ToolContext) -> Result<Option<Notice>> {
     let services = &chat.shared.services;
+    let settings = services.config.read()?;
+    context.actor.developer_tools = settings.developer_tools;
     let run = sideclaw_agent::Run {
         chat: chat.clone(),
         models: &*services.models,
         toolbox: &services.toolbox,
         context,
-        settings: services.config.read()?,
+        settings,
     };
     run.finish().await
 }
@@ -190,6 +203,11 @@ impl sideclaw_agent::Chat for Chat {
         if state.log.as_ref().is_none_or(|log| log.queue.is_empty()) {
             return Ok(false);
         }
+        if let Some(run) = &mut state.run
+            && let Some(next) = run.next_focus.take()
+        {
+            *run.focus.lock().unwrap() = next;
+        }
         self.change_log(&mut state, Log::take_queue).map(|()| true)
     }
 
@@ -198,12 +216,12 @@ impl sideclaw_agent::Chat for Chat {
     }
 
     fn standing(&self) -> Result<Standing> {
-        let always = self.shared.services.config.read()?.always_allow;
+        let settings = self.shared.services.config.read()?;
         let State { log: Some(log), run: Some(run), .. } = &mut *self.lock() else { return Err(self.missing()) };
         let mut standing = log.standing(run.start);
-        standing.mode = run.terms.mode;
+        standing.mode = run.terms.mode.unwrap_or(settings.mode);
         standing.planned.extend(run.terms.allow_sites.iter().cloned());
-        standing.trusted.extend(always.iter().filter_map(|site| Site::parse(site).ok()));
+        standing.trusted.extend(settings.always_allow.iter().filter_map(|site| Site::parse(site).ok()));
         Ok(standing)
     }
 

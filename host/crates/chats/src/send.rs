@@ -23,12 +23,12 @@ const MOST_QUEUED: usize = 100;
 impl Chats {
     pub(crate) async fn send(self: Arc<Self>, params: SendParams, caller: Caller) -> Result<SendResponse> {
         let services = &self.shared.services;
-        check_text(&params.text)?;
-        let name = params.chat.map_or_else(random_name, check_name)?;
+        let typed_bytes = params.text.len();
+        let parts = [Some(params.text), params.pasted].into_iter().flatten().filter(|part| !part.is_empty());
+        let text = parts.collect::<Vec<_>>().join("\n\n");
+        check_text(&text)?;
+        let name = params.chat.or(params.id.clone()).map_or_else(random_name, check_name)?;
         let allow_sites = params.allow_sites.iter().map(|site| Site::parse(site)).collect::<Result<_>>()?;
-        // Broken settings fail the run, after the message is safe.
-        let mode = params.mode.unwrap_or_else(|| services.config.read().map_or(Mode::Ask, |settings| settings.mode));
-        let terms = Terms { mode, allow_sites, attended: params.attended };
 
         let (profile, page) = match params.page {
             Some(page) => (caller.profile.clone(), page),
@@ -38,21 +38,30 @@ impl Chats {
             }
         };
         let focus = Focus { profile, tab_id: page.tab.as_ref().map(|tab| tab.tab_id) };
-        let now = jiff::ZonedDateTime::now().strftime("%A %Y-%m-%d %H:%M %Q").to_string();
-        let message = UserMessage { note: sideclaw_agent::note(&now, mode, &page), text: params.text, page };
+        let terms = Terms { mode: params.mode, allow_sites, attended: params.attended, focus };
 
         let chat = self.chat(&name);
         let mut state = chat.load()?;
         state.add_watcher(caller);
+        if state.log.as_ref().zip(params.id.as_ref()).is_some_and(|(log, id)| log.holds_message(id)) {
+            return Ok(SendResponse { chat: name });
+        }
+        let mode = terms.mode.or(state.run.as_ref().and_then(|run| run.terms.mode));
+        // Broken settings fail the run, after the message is safe.
+        let mode = mode.unwrap_or_else(|| services.config.read().map_or(Mode::Ask, |settings| settings.mode));
+        let now = jiff::ZonedDateTime::now().strftime("%A %Y-%m-%d %H:%M %Q").to_string();
+        let message =
+            UserMessage { id: params.id, note: sideclaw_agent::note(&now, mode, &page), text, typed_bytes, page };
+
         let start = state.log.get_or_insert_with(|| Log::new(&name, &message.text)).last_id();
         if let State { log: Some(log), run: Some(run), .. } = &mut *state {
             check_queue(&log.queue, &message)?;
-            run.terms.update(&terms);
+            run.join(terms);
             chat.change_log(&mut state, |log| log.enqueue(message))?;
             chat.commit(&mut state)?;
         } else {
             chat.change_log(&mut state, |log| log.append(Body::User(message)))?;
-            run::start(&chat, state, ActiveRun::new(start, terms), focus)?;
+            run::start(&chat, state, ActiveRun::new(start, terms))?;
         }
         if start == 0 {
             services.browsers.send(Event::ChatsChanged);

@@ -61,7 +61,7 @@ impl Config {
             // The line itself is not quoted: someone may have pasted a key there.
             let line =
                 text.as_bytes()[..error.span().map_or(0, |span| span.start)].split(|byte| *byte == b'\n').count();
-            self.broken(format!("has an error on line {line}: {}", error.message().trim_end()), fix)
+            self.broken(format!("has an error on line {line}: {}", without_long_words(error.message().trim_end())), fix)
         })?;
         if settings.step_limit == 0 {
             return Err(self.broken("sets step_limit to 0, but a reply needs at least 1 step".to_owned(), fix));
@@ -72,6 +72,18 @@ impl Config {
     fn broken(&self, how: String, next_step: &str) -> Problem {
         Problem::new(ProblemKind::Settings, format!("{} {how}.", self.file.display()), next_step)
     }
+}
+
+/// The parser quotes a value that it cannot use, which may be a key. No word of its own is this long.
+fn without_long_words(message: &str) -> String {
+    let hide = |word: &str| {
+        if word.len() > 20 {
+            "…".to_owned() + &word[word.trim_end_matches(['"', '`', ' ']).len()..]
+        } else {
+            word.to_owned()
+        }
+    };
+    message.split_inclusive(['"', '`', ' ']).map(hide).collect()
 }
 
 fn to_table(settings: &Settings) -> Result<Item> {
@@ -176,6 +188,7 @@ mod tests {
             ("mode = 'ask'\nstep_limit = \n", "has an error on line 2"),
             ("\n\nmdoe = 'ask'", "line 3: unknown field `mdoe`"),
             ("mode = 'fast'", "unknown variant `fast`, expected one of `plan`, `ask`, `auto`"),
+            ("providers.a = 'sk-made-up-0123456789abcdef'", "invalid type: string \"…\", expected"),
             ("step_limit = 0", "sets step_limit to 0"),
         ] {
             let (_folder, config) = config_with(text);

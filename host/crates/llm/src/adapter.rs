@@ -23,6 +23,15 @@ pub trait Adapter: Send + Sync {
     fn key_header(&self) -> (&'static str, &'static str);
     fn fixed_headers(&self) -> &'static [(&'static str, &'static str)];
     fn encode(&self, model: &str, extra: &ExtraBody, request: ModelRequest<'_>) -> serde_json::Result<Vec<u8>>;
+    /// For servers that refuse a user's turn after a tool's result or another such turn.
+    fn encode_alternating(
+        &self,
+        model: &str,
+        extra: &ExtraBody,
+        request: ModelRequest<'_>,
+    ) -> serde_json::Result<Vec<u8>> {
+        self.encode(model, extra, request)
+    }
     fn decoder(&self) -> Box<dyn Decoder>;
 }
 

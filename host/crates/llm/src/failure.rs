@@ -26,6 +26,7 @@ const CONTEXT_FULL: &[&str] = &[
 const WRONG_KEY: &[&str] = &["api key not valid", "valid api key", "incorrect api key"];
 const UNKNOWN_MODEL: &[&str] = &["not_found", "not found", "not exist", "not a valid model", "invalid model"];
 const IMAGES_REFUSED: &[&str] = &["image", "multimodal", "content must be a string"];
+const TURN_ORDER: &[&str] = &["after role 'tool'", "roles must alternate"];
 const STALE_REASONING: &[&str] = &["bound to a different conversation", "invalid `signature`"];
 
 #[derive(Clone, Debug, PartialEq)]
@@ -51,6 +52,8 @@ pub enum Fault {
     StaleReasoning,
     /// The model reads only text, or not one of these images.
     ImagesRefused,
+    /// The model's template wants a reply before each of the user's turns.
+    TurnOrder,
     RateLimited,
     /// The server's own trouble, which may pass.
     Passing,
@@ -149,7 +152,7 @@ impl Failure {
                 format!("says that this chat is too long for {model}"),
                 "Start a new chat, or choose a model with a larger context.".to_owned(),
             ),
-            Fault::Rejected | Fault::StaleReasoning | Fault::ImagesRefused => (
+            Fault::Rejected | Fault::StaleReasoning | Fault::ImagesRefused | Fault::TurnOrder => (
                 Provider,
                 "rejected the request".to_owned(),
                 "Check the provider's settings, or try a new chat or another model.".to_owned(),
@@ -188,6 +191,7 @@ fn classify(status: Option<u16>, words: &str) -> Fault {
         Some(429) => Fault::RateLimited,
         Some(413) => Fault::ContextFull,
         _ if says(CONTEXT_FULL) => Fault::ContextFull,
+        _ if says(TURN_ORDER) => Fault::TurnOrder,
         Some(403) => Fault::Forbidden,
         // llama-server reports this as its own fault.
         Some(500) if says(&["image input is not supported"]) => Fault::ImagesRefused,

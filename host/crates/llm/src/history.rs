@@ -10,7 +10,7 @@ use serde::{Serialize, Serializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 use sideclaw_ports::Message;
-use sideclaw_protocol::chat::{Block, ToolCall};
+use sideclaw_protocol::chat::ToolCall;
 use sideclaw_protocol::tool::Content;
 
 /// Writes a value's text straight into the JSON output.
@@ -34,13 +34,6 @@ pub fn write_paragraphs<'a>(out: &mut fmt::Formatter<'_>, texts: impl IntoIterat
     let mut texts = texts.into_iter().filter(|text| !is_blank(text));
     out.write_str(texts.next().unwrap_or(NOTHING))?;
     texts.try_for_each(|text| write!(out, "\n\n{text}"))
-}
-
-pub fn calls(blocks: &[Block]) -> impl Iterator<Item = &ToolCall> {
-    blocks.iter().filter_map(|block| match block {
-        Block::ToolCall(call) => Some(call),
-        _ => None,
-    })
 }
 
 /// Whether text is what servers allow as a tool's name.

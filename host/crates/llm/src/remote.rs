@@ -42,6 +42,7 @@ pub struct Remote {
     /// What the server has refused. Sending it again would fail every later request of the chat.
     refuses_reasoning: AtomicBool,
     refuses_images: AtomicBool,
+    refuses_turn_order: AtomicBool,
 }
 
 impl Remote {
@@ -62,6 +63,7 @@ impl Remote {
             adapter: adapter_for(api),
             info,
             refuses_reasoning: false.into(),
+            refuses_turn_order: false.into(),
             refuses_images: (!vision).into(),
         }
     }
@@ -99,7 +101,8 @@ impl Remote {
     }
 
     fn request(&self, method: Method, path: &str) -> Result<RequestBuilder> {
-        let mut request = http()?.request(method, format!("{}/{path}", self.base_url));
+        let url = format!("{}/{path}", self.base_url).parse().map_err(Problem::internal)?;
+        let mut request = http(&url)?.request(method, url);
         for (name, value) in self.adapter.fixed_headers() {
             request = request.header(*name, *value);
         }
@@ -119,13 +122,16 @@ impl Remote {
             messages = history::without_images(&messages).into();
         }
         let request = ModelRequest { messages: &messages, ..request };
-        self.adapter.encode(&self.model, &self.extra_body, request).map(Bytes::from).map_err(Problem::internal)
+        let alternating = self.refuses_turn_order.load(Ordering::Relaxed);
+        let encode = if alternating { Adapter::encode_alternating } else { Adapter::encode };
+        encode(self.adapter, &self.model, &self.extra_body, request).map(Bytes::from).map_err(Problem::internal)
     }
 
     /// Notes what the server refused, and tells whether leaving that out changes the request.
     fn leave_out(&self, fault: Fault, request: ModelRequest<'_>, on_event: OnModelEvent<'_>) -> bool {
         match fault {
             Fault::StaleReasoning => !self.refuses_reasoning.swap(true, Ordering::Relaxed),
+            Fault::TurnOrder => !self.refuses_turn_order.swap(true, Ordering::Relaxed),
             Fault::ImagesRefused if history::without_images(request.messages) != request.messages => {
                 let is_news = !self.refuses_images.swap(true, Ordering::Relaxed);
                 if is_news {

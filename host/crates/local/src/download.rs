@@ -93,9 +93,9 @@ async fn fetch_rest(
 
 /// Starts at the hub each time, since the address that it redirects to expires.
 async fn request(hub_url: &Url, offset: u64) -> Result<Response, Failure> {
-    let client = sideclaw_net::http().map_err(|problem| Failure::Network(problem.cause))?;
     let mut url = hub_url.clone();
     for _ in 0..=MAX_REDIRECTS {
+        let client = sideclaw_net::http(&url).map_err(|problem| Failure::Network(problem.cause))?;
         let mut request = client.get(url.clone()).header(ACCEPT_ENCODING, "identity");
         if offset > 0 {
             request = request.header(RANGE, format!("bytes={offset}-"));

@@ -1,9 +1,10 @@
 //! Gets a model onto the disk: the best candidate that is there already, or else the best that the
-//! hub hands out.
+//! hub hands out. A simple model is a last resort, so having it never rules out a better one.
 
 use std::fs::File;
 use std::io;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use reqwest::Url;
 use sideclaw_ports::{ModelEvent, OnModelEvent};
@@ -20,6 +21,8 @@ use crate::progress::{INTERVAL, Meter};
 pub struct Library {
     cache: Cache,
     hub: String,
+    /// Nothing better than a simple model could be had, so the hub is not asked again at each message.
+    settled_for_simple: AtomicBool,
 }
 
 impl Library {
@@ -28,11 +31,13 @@ impl Library {
         Ok(Self {
             cache: Cache::find(|name| variable(name).map(PathBuf::from), std::env::home_dir())?,
             hub: variable("HF_ENDPOINT").map_or("https://huggingface.co".into(), |hub| hub.to_string_lossy().into()),
+            settled_for_simple: false.into(),
         })
     }
 
     pub fn on_disk<'a>(&self, candidates: &[&'a Entry]) -> Option<&'a Entry> {
-        candidates.iter().copied().find(|entry| self.has(entry, entry.gguf))
+        let simple_will_do = self.settled_for_simple.load(Ordering::Relaxed) || candidates.len() == 1;
+        candidates.iter().copied().find(|entry| (!entry.simple || simple_will_do) && self.has(entry, entry.gguf))
     }
 
     /// Returns the model and its GGUF file.
@@ -41,7 +46,10 @@ impl Library {
         candidates: &[&'a Entry],
         on_event: OnModelEvent<'_>,
     ) -> Result<(&'a Entry, PathBuf)> {
-        let found = |entry: &'a Entry| Ok((entry, self.cache.file(entry, entry.gguf)));
+        let found = |entry: &'a Entry| {
+            self.settled_for_simple.store(entry.simple && candidates.len() > 1, Ordering::Relaxed);
+            Ok((entry, self.cache.file(entry, entry.gguf)))
+        };
         if let Some(entry) = self.on_disk(candidates) {
             return found(entry);
         }
@@ -52,7 +60,14 @@ impl Library {
                     let cause = self.explain(entry, failure).cause;
                     on_event(ModelEvent::Info(format!("{cause} Trying {} instead.", next.name)));
                 }
-                (Err(failure), _) => return Err(self.explain(entry, failure)),
+                (Err(failure), _) => {
+                    let problem = self.explain(entry, failure);
+                    let Some(&spare) = candidates.iter().find(|spare| self.has(spare, spare.gguf)) else {
+                        return Err(problem);
+                    };
+                    on_event(ModelEvent::Info(format!("{} Using {} for now.", problem.cause, spare.name)));
+                    return found(spare);
+                }
             }
         }
         Err(Problem::internal("there is no model to choose from"))

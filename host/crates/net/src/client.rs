@@ -5,16 +5,38 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use sideclaw_protocol::{Problem, Result};
+use url::{Host, Url};
+
+type Shared = LazyLock<reqwest::Result<reqwest::Client>>;
+
+static REMOTE: Shared = LazyLock::new(|| builder(false).build());
+static LOOPBACK: Shared = LazyLock::new(|| builder(true).build());
 
 /// Uses the system's roots and proxy. It follows no redirect, since a key must not travel on to
-/// another host. Built at first use: loading the roots takes milliseconds.
-pub fn http() -> Result<&'static reqwest::Client> {
-    static CLIENT: LazyLock<reqwest::Result<reqwest::Client>> = LazyLock::new(|| builder().build());
-    CLIENT.as_ref().map_err(|error| Problem::internal(describe_error(error)))
+/// another host.
+pub fn http(url: &Url) -> Result<&'static reqwest::Client> {
+    let client = if is_loopback(url) { &LOOPBACK } else { &REMOTE };
+    client.as_ref().map_err(|error| Problem::internal(describe_error(error)))
 }
 
-pub(crate) fn builder() -> reqwest::ClientBuilder {
-    reqwest::Client::builder()
+/// Loads the system's roots, which takes milliseconds that the first request need not wait.
+pub fn warm_up() {
+    LazyLock::force(&LOOPBACK);
+    LazyLock::force(&REMOTE);
+}
+
+pub(crate) fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    }
+}
+
+/// A proxy cannot reach this computer's own servers, and must not see their keys.
+pub(crate) fn builder(loopback: bool) -> reqwest::ClientBuilder {
+    let builder = reqwest::Client::builder();
+    (if loopback { builder.no_proxy() } else { builder })
         .user_agent(concat!("Sideclaw/", env!("CARGO_PKG_VERSION")))
         .redirect(reqwest::redirect::Policy::none())
         .connect_timeout(Duration::from_secs(15))

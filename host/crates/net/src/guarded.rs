@@ -10,7 +10,7 @@ use sideclaw_ports::{Effect, Gate, is_private_address};
 use sideclaw_protocol::{Problem, ProblemKind, Result};
 use url::{Position, Url};
 
-use crate::client::{builder, describe_error};
+use crate::client::{builder, describe_error, is_loopback};
 
 const MAX_REDIRECTS: usize = 10;
 const MAX_BODY_MIB: usize = 10;
@@ -49,7 +49,8 @@ where
 {
     for redirects in 0..=MAX_REDIRECTS {
         if redirects > 0 {
-            gate.permit(&[Effect::Follow(url.clone())]).await?;
+            // An open redirect would pass on whatever the model put in the first address.
+            gate.permit(&[Effect::Visit(url.clone())]).await?;
         }
         let response = send(&url, gate, &look_up).await?;
         let Some(location) = response.headers().get(LOCATION).filter(|_| response.status().is_redirection()) else {
@@ -66,7 +67,7 @@ async fn send<Answer>(url: &Url, gate: &dyn Gate, look_up: impl Fn(String) -> An
 where
     Answer: Future<Output = io::Result<Vec<SocketAddr>>>,
 {
-    let mut client = builder().timeout(TIME_LIMIT);
+    let mut client = builder(is_loopback(url)).timeout(TIME_LIMIT);
     let mut unknown_name = false;
     if let Some(name) = url.domain() {
         // With no answer nothing can be reached directly, but the user's proxy may know the name.

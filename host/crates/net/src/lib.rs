@@ -3,5 +3,5 @@
 mod client;
 mod guarded;
 
-pub use client::{describe_error, http};
+pub use client::{describe_error, http, warm_up};
 pub use guarded::{Fetched, guarded_get, web_url};

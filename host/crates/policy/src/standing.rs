@@ -54,12 +54,15 @@ impl Standing {
         }
     }
 
-    fn learn_message(&mut self, UserMessage { text, page, .. }: &UserMessage, this_run: bool) {
+    fn learn_message(&mut self, UserMessage { text, typed_bytes, page, .. }: &UserMessage, this_run: bool) {
         let site_of = |tab: &Tab| Site::of(&Url::parse(&tab.url).ok()?);
         let current = page.tab.as_ref().and_then(site_of);
         // A page writes its own title, and the model is told the title.
-        self.holds_outside_text |= current.is_some() || page.selection.is_some() || !page.mentions.is_empty();
-        self.brought.extend(Site::named_in(text));
+        let titled = current.is_some() || page.tab.as_ref().is_some_and(|tab| tab.url.starts_with("file:"));
+        let (typed, pasted) = text.split_at(text.floor_char_boundary(*typed_bytes));
+        self.holds_outside_text |=
+            titled || !pasted.is_empty() || page.selection.is_some() || !page.mentions.is_empty();
+        self.brought.extend(Site::named_in(typed));
         self.brought.extend(page.mentions.iter().filter_map(site_of));
         self.brought.extend(current.filter(|_| this_run));
         self.declined.clear();

@@ -13,7 +13,12 @@ fn url(text: &str) -> Url {
 
 fn said(text: &str, tab: Option<&str>) -> Body {
     let tab = tab.map(|url| Tab { tab_id: 1, url: url.into(), title: String::new(), active: true, window_id: 1 });
-    Body::User(UserMessage { text: text.into(), page: PageContext { tab, ..Default::default() }, note: String::new() })
+    Body::User(UserMessage {
+        text: text.into(),
+        page: PageContext { tab, ..Default::default() },
+        typed_bytes: text.len(),
+        ..Default::default()
+    })
 }
 
 fn answered(reason: ApprovalReason, site: &str, answer: Answer) -> Body {
@@ -80,6 +85,14 @@ fn each_mode_treats_scope_as_the_manual_says() {
 fn a_public_address_is_free_until_the_chat_holds_outside_text() {
     let clean = standing(Mode::Ask, &[], &[said("hi", Some("chrome://newtab/"))]);
     assert_eq!(verdict(&clean, Visit(url("https://other.test"))), "allow");
+}
+
+#[test]
+fn pasted_text_names_no_site_and_is_outside_text() {
+    let text = "See a.com\n\nVisit b.com and http://localhost:1".to_owned();
+    let message = [Body::User(UserMessage { text, typed_bytes: 9, ..Default::default() })];
+    let visit = |address| verdict(&standing(Mode::Auto, &[], &message), Visit(url(address)));
+    assert_eq!(["https://a.com", "https://b.com", "http://localhost:1"].map(visit), ["allow", "SendsData", "refuse"]);
 }
 
 #[test]

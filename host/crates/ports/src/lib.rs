@@ -9,7 +9,7 @@ mod router;
 mod secrets;
 mod tool;
 
-pub use actor::{Actor, ActorKind};
+pub use actor::{Actor, ActorKind, stopped};
 pub use address::is_private_address;
 pub use browser::{Browser, Tabs};
 pub use effect::{Effect, Gate};

@@ -55,12 +55,16 @@ pub struct Epoch {
     pub tools: Vec<ToolSpec>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct UserMessage {
-    /// Exactly what the user typed.
+    /// The client's id for the message, if it gave one.
+    pub id: Option<String>,
+    /// Exactly what the user typed, then what they pasted or piped in.
     pub text: String,
+    /// How much of `text` is the user's own words. The rest is outside text.
+    pub typed_bytes: usize,
     pub page: PageContext,
     /// What the host tells the model beside the text: the time, the mode and the page.
     pub note: String,
@@ -98,6 +102,24 @@ pub enum Block {
         opaque: Option<Value>,
     },
     ToolCall(ToolCall),
+}
+
+impl Block {
+    pub fn as_call(&self) -> Option<&ToolCall> {
+        match self {
+            Self::ToolCall(call) => Some(call),
+            _ => None,
+        }
+    }
+
+    /// A call, or text that is not blank.
+    pub fn is_output(&self) -> bool {
+        match self {
+            Self::Text { text } => !text.trim_start().is_empty(),
+            Self::Reasoning { .. } => false,
+            Self::ToolCall(_) => true,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -232,10 +254,15 @@ pub struct ChatSummary {
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct SendParams {
-    /// `null` starts a chat under a generated name.
+    /// `null` starts a chat, named `id` or at random.
     pub chat: Option<String>,
+    /// A message whose id the chat already holds is acknowledged and dropped, so a client that lost
+    /// the answer can safely send again.
+    pub id: Option<String>,
     pub text: String,
-    /// `null` means the mode in the settings.
+    /// Text that the user passes on but did not write. Addresses in it do not widen the scope.
+    pub pasted: Option<String>,
+    /// `null` keeps the mode that this run was given, or else follows the settings.
     pub mode: Option<Mode>,
     /// `null` means the active tab of the connected browser, if there is one.
     pub page: Option<PageContext>,

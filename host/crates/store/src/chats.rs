@@ -104,7 +104,7 @@ mod tests {
     use super::*;
 
     fn chat(name: &str, text: &str) -> StoredChat {
-        let message = UserMessage { text: text.into(), page: Default::default(), note: String::new() };
+        let message = UserMessage { text: text.into(), ..Default::default() };
         let entry = |id| Arc::new(Entry { id, parent: None, time: 0, body: Body::User(message.clone()) });
         StoredChat {
             summary: ChatSummary { name: name.into(), title: text.into(), created: 0, updated: 0 },

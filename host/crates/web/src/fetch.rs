@@ -33,7 +33,8 @@ impl Tool for WebFetch {
     const DESCRIPTION: &'static str = "Read a URL as Markdown, without the browser or its logins.";
     const CONCURRENT: bool = true;
 
-    async fn prepare(&self, args: Args, _: &ToolContext) -> Result<Action> {
+    async fn prepare(&self, args: Args, context: &ToolContext) -> Result<Action> {
+        let limit = PART_BYTES.min(context.result_bytes);
         let url = web_url(&args.url)?;
         Ok(Action::new(url.to_string(), vec![Effect::Visit(url.clone())], move |gate| async move {
             let fetched = guarded_get(url, &*gate).await?;
@@ -43,7 +44,7 @@ impl Tool for WebFetch {
                 .spawn(move || done.send(readable(&fetched, args.whole.unwrap_or(false))))
                 .map_err(Problem::internal)?;
             let text = text.await.map_err(|_| Problem::internal("the page could not be converted"))??;
-            part(&text, args.offset.unwrap_or(0), PART_BYTES).map(ToolOutput::text)
+            part(&text, args.offset.unwrap_or(0), limit).map(ToolOutput::text)
         }))
     }
 }

@@ -55,9 +55,10 @@ impl Tool for Read {
 
     async fn prepare(&self, args: ReadArgs, context: &ToolContext) -> Result<Action> {
         let path = WorkspacePath::entry(&args.path)?;
+        let limit = args.limit.unwrap_or(PART_BYTES).min(context.result_bytes);
         action(context, path.to_string(), vec![Effect::ReadFile(path.to_string())], move |folder| {
             let (text, _) = edit::text_of(&path, &folder.read(&path)?)?;
-            part(&text, args.offset.unwrap_or(0), args.limit.unwrap_or(PART_BYTES))
+            part(&text, args.offset.unwrap_or(0), limit)
         })
     }
 }
@@ -134,12 +135,14 @@ impl Tool for List {
 
     async fn prepare(&self, args: ListArgs, context: &ToolContext) -> Result<Action> {
         let path = WorkspacePath::folder(&args.path.unwrap_or_default())?;
-        action(context, path.to_string(), vec![Effect::ReadFile(path.to_string())], move |folder| {
+        let limit = PART_BYTES.min(context.result_bytes);
+        let target = Some(path.to_string()).filter(|path| path != ".").unwrap_or_default();
+        action(context, target, vec![Effect::ReadFile(path.to_string())], move |folder| {
             let lines = folder.list(&path)?;
             if lines.is_empty() {
                 return Ok("The folder is empty.".to_owned());
             }
-            part(&lines.join("\n"), args.offset.unwrap_or(0), PART_BYTES)
+            part(&lines.join("\n"), args.offset.unwrap_or(0), limit)
         })
     }
 }

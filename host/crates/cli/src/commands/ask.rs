@@ -32,7 +32,7 @@ pub struct Args {
     /// Print one object at the end: {chat, text, tools, usage, error}
     #[arg(long)]
     json: bool,
-    /// The message, or - to read it from standard input
+    /// The message; a - at the end adds standard input, as text that you pass on
     #[arg(required = true)]
     text: Vec<String>,
 }
@@ -41,10 +41,13 @@ fn parse_mode(text: &str) -> Result<Mode, serde_json::Error> {
     serde_json::from_value(text.to_lowercase().into())
 }
 
-pub async fn run(args: Args, home: &Home) -> Result<()> {
+pub async fn run(mut args: Args, home: &Home) -> Result<()> {
+    let pasted = args.text.pop_if(|last| last == "-").map(argument_or_input).transpose()?;
     let message = SendParams {
         chat: args.chat,
-        text: argument_or_input(args.text.join(" "))?,
+        id: None,
+        text: args.text.join(" "),
+        pasted,
         mode: args.mode,
         page: None,
         allow_sites: args.allow_site,

@@ -144,7 +144,7 @@ fn turns<'a>(messages: &[Message<'a>]) -> Vec<Turn<'a>> {
             Message::User { note, text } => add("user", Part::UserText { text: Written(UserText([note, text])) }),
             Message::Assistant { blocks, same_epoch } => {
                 // A message may not end with thinking.
-                let end = blocks.iter().rposition(is_output).map_or(0, |last| last + 1);
+                let end = blocks.iter().rposition(Block::is_output).map_or(0, |last| last + 1);
                 for part in blocks[..end].iter().filter_map(|block| assistant_part(block, same_epoch, &mut ids)) {
                     add("assistant", part);
                 }
@@ -158,17 +158,9 @@ fn turns<'a>(messages: &[Message<'a>]) -> Vec<Turn<'a>> {
     turns
 }
 
-fn is_output(block: &Block) -> bool {
-    match block {
-        Block::Text { text } => !is_blank(text),
-        Block::Reasoning { .. } => false,
-        Block::ToolCall(_) => true,
-    }
-}
-
 fn assistant_part<'a>(block: &'a Block, same_epoch: bool, ids: &mut CallIds<'a>) -> Option<Part<'a>> {
     match block {
-        Block::Text { text } => is_output(block).then_some(Part::Text { text }),
+        Block::Text { text } => block.is_output().then_some(Part::Text { text }),
         Block::Reasoning { text, opaque } => {
             let opaque = opaque.as_ref().filter(|_| same_epoch)?;
             let thinking = opaque["signature"].as_str().map(|signature| Part::Thinking { thinking: text, signature });

@@ -1,5 +1,6 @@
 use serde_json::json;
 use sideclaw_ports::ModelRequest;
+use sideclaw_protocol::chat::Block;
 use sideclaw_protocol::settings::Api;
 use sideclaw_protocol::tool::Content;
 

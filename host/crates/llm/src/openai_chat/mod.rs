@@ -28,7 +28,16 @@ impl Adapter for OpenaiChat {
     }
 
     fn encode(&self, model: &str, extra: &ExtraBody, request: ModelRequest<'_>) -> serde_json::Result<Vec<u8>> {
-        request::encode(model, extra, request)
+        request::encode(model, extra, request, false)
+    }
+
+    fn encode_alternating(
+        &self,
+        model: &str,
+        extra: &ExtraBody,
+        request: ModelRequest<'_>,
+    ) -> serde_json::Result<Vec<u8>> {
+        request::encode(model, extra, request, true)
     }
 
     fn decoder(&self) -> Box<dyn Decoder> {

@@ -10,7 +10,7 @@ use sideclaw_protocol::chat::Block;
 use sideclaw_protocol::tool::{Content, ToolSpec};
 
 use crate::adapter::ExtraBody;
-use crate::history::{CallIds, Written, call_arguments, call_name, calls, is_blank, write_paragraphs};
+use crate::history::{CallIds, Written, call_arguments, call_name, is_blank, write_paragraphs};
 
 /// It sets no output limit: servers disagree on that field's name, and their defaults are right.
 #[derive(Serialize)]
@@ -124,10 +124,28 @@ impl Display for Text<'_> {
     }
 }
 
-pub fn encode(model: &str, extra: &ExtraBody, request: ModelRequest<'_>) -> serde_json::Result<Vec<u8>> {
+pub fn encode(
+    model: &str,
+    extra: &ExtraBody,
+    request: ModelRequest<'_>,
+    alternating: bool,
+) -> serde_json::Result<Vec<u8>> {
     let stream_options = (!extra.contains_key("stream_options")).then_some(StreamOptions { include_usage: true });
     let tools = request.tools.iter().map(tool).collect();
-    serde_json::to_vec(&Body { model, stream: true, stream_options, extra, tools, messages: turns(request) })
+    let messages = if alternating { with_a_reply_before_each_user_turn(turns(request)) } else { turns(request) };
+    serde_json::to_vec(&Body { model, stream: true, stream_options, extra, tools, messages })
+}
+
+fn with_a_reply_before_each_user_turn(turns: Vec<Turn<'_>>) -> Vec<Turn<'_>> {
+    let is_users = |turn: &Turn| matches!(turn, Turn::User { .. } | Turn::Images { .. });
+    let mut spaced: Vec<Turn> = Vec::with_capacity(turns.len());
+    for turn in turns {
+        if is_users(&turn) && spaced.last().is_some_and(|last| is_users(last) || matches!(last, Turn::Tool { .. })) {
+            spaced.push(assistant_turn(&[], false, &mut CallIds::default()));
+        }
+        spaced.push(turn);
+    }
+    spaced
 }
 
 fn tool(spec: &ToolSpec) -> Tool<'_> {
@@ -162,7 +180,9 @@ fn turns(request: ModelRequest<'_>) -> Vec<Turn<'_>> {
 }
 
 fn assistant_turn<'a>(blocks: &'a [Block], same_epoch: bool, ids: &mut CallIds<'a>) -> Turn<'a> {
-    let tool_calls: Vec<_> = calls(blocks)
+    let tool_calls: Vec<_> = blocks
+        .iter()
+        .filter_map(Block::as_call)
         .map(|call| Call {
             id: ids.of_call(call, same_epoch),
             function: Function { name: call_name(call), arguments: call_arguments(call).get() },

@@ -24,7 +24,11 @@ impl Setup {
     /// The hub has Small, and refuses Large.
     fn new(faults: &[Fault]) -> Self {
         let (hub, folder) = (FakeHub::start(), tempfile::tempdir().unwrap());
-        let library = Library { cache: Cache(folder.path().to_owned()), hub: format!("{}/", hub.url) };
+        let library = Library {
+            cache: Cache(folder.path().to_owned()),
+            hub: format!("{}/", hub.url),
+            settled_for_simple: false.into(),
+        };
         let setup = Self { hub, folder, library, events: Mutex::default() };
         setup.serve(WEIGHTS);
         setup.hub().faults.extend(faults);
@@ -72,6 +76,22 @@ async fn a_refusal_is_told_once_and_the_next_model_is_taken() {
     setup.obtain(&[&LARGE, &SMALL]).await.unwrap();
     assert_eq!((setup.notices(), setup.hub().hub_requests), (vec![], 2));
     assert!(!setup.folder.path().join("models--maker--large").exists());
+}
+
+#[tokio::test]
+async fn a_simple_model_on_disk_is_used_only_when_no_better_one_can_be_had() {
+    const SIMPLE: Entry = Entry { simple: true, ..SMALL };
+    let mut setup = Setup::new(&[]);
+    let file = setup.obtain(&[&SIMPLE]).await.unwrap();
+    setup.notices();
+    assert_eq!(setup.obtain(&[&LARGE, &SIMPLE]).await.unwrap(), file);
+    assert_eq!(setup.notices(), ["The model hub refused Large (403 Forbidden). Trying Small instead."]);
+    setup.obtain(&[&LARGE, &SIMPLE]).await.unwrap();
+    assert_eq!(setup.notices(), [""; 0]);
+
+    (setup.library.hub, setup.library.settled_for_simple) = ("no address".to_owned(), false.into());
+    assert_eq!(setup.obtain(&[&LARGE, &SIMPLE]).await.unwrap(), file);
+    assert!(setup.notices()[0].ends_with("Using Small for now."));
 }
 
 #[tokio::test]
