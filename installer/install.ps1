@@ -92,6 +92,7 @@ try {
 
     foreach ($name in 'sideclaw-llama.exe', 'sideclaw.exe') { Install-Item (Join-Path $target "release/$name") $bin $name }
     Install-Item (Join-Path $checkout 'extension/dist') (Join-Path $Prefix 'share') 'sideclaw-extension'
+    # Only standard output is piped, so its questions about MCP clients reach the terminal.
     Invoke-Program $sideclaw @('install')
     if (-not $isOnPath) { Write-Note "$bin is not on your PATH. Add it to run sideclaw by name." }
     & $sideclaw @Command

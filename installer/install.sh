@@ -98,7 +98,8 @@ if [ -e "$prefix/share/sideclaw-extension" ]; then mv "$prefix/share/sideclaw-ex
 mv "$extensions/new" "$prefix/share/sideclaw-extension"
 clean_up
 
-"$prefix/bin/sideclaw" install >&2 </dev/null
+# It reads standard input only if that is a terminal, to ask about MCP clients.
+"$prefix/bin/sideclaw" install >&2
 case :$PATH: in
   *":$prefix/bin:"* | *":$prefix/bin/:"*) ;;
   *) printf '%s\n' "$prefix/bin is not on your PATH. Add it in your shell's profile to run sideclaw by name." >&2 ;;

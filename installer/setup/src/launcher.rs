@@ -60,7 +60,7 @@ pub(crate) fn unquote(word: &str) -> Option<String> {
 pub(crate) fn as_text(path: &Path) -> Result<&str> {
     path.to_str().filter(|text| !text.contains(char::is_control)).ok_or_else(|| {
         Problem::bad_input(
-            format!("Browsers cannot be given the path {path:?}, since it is not plain text."),
+            format!("Other programs cannot be given the path {path:?}, since it is not plain text."),
             "Use a folder with an ordinary name.",
         )
     })

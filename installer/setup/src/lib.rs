@@ -1,4 +1,5 @@
-//! Registers the host with browsers, starts them and checks the result. It knows nothing of the daemon.
+//! Registers the host with browsers and MCP clients, starts browsers and checks the result. It
+//! knows nothing of the daemon.
 
 mod browsers;
 mod check;
@@ -7,6 +8,7 @@ mod launch;
 mod launcher;
 mod machine;
 mod manifest;
+mod mcp;
 mod profile;
 mod registration;
 mod registry;
@@ -16,6 +18,7 @@ pub use check::check_registrations;
 pub use installed::{check_extension, check_worker, loading_steps, remove_installed_files, stable_program};
 pub use launch::BrowserProgram;
 pub use machine::Machine;
+pub use mcp::{McpClient, McpServer};
 pub use profile::Profile;
 pub use registration::{register, unregister};
 pub use sandbox::sandbox_problems;

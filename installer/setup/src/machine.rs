@@ -1,5 +1,7 @@
 //! Everything that setup takes from the computer, as plain values, so that any platform can be tested on any other.
 
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
 use sideclaw_protocol::Result;
@@ -22,6 +24,8 @@ pub struct Machine {
     pub(crate) profiles: PathBuf,
     /// Where browsers are installed: `PATH`, the Applications folders or the Program Files folders.
     pub(crate) program_folders: Vec<PathBuf>,
+    /// The environment, with its names in upper case, since Windows spells one `Path`.
+    pub(crate) variables: HashMap<OsString, OsString>,
     pub(crate) registry: Box<dyn Registry>,
 }
 
@@ -39,7 +43,12 @@ impl Machine {
             (Platform::Linux, std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect())
         };
         let profiles = folders.config_local_dir().to_owned();
-        Ok(Self { platform, user_home, profiles, program_folders, registry: Box::new(UserRegistry) })
+        let variables = std::env::vars_os().map(|(name, value)| (name.to_ascii_uppercase(), value)).collect();
+        Ok(Self { platform, user_home, profiles, program_folders, variables, registry: Box::new(UserRegistry) })
+    }
+
+    pub(crate) fn variable(&self, name: &str) -> Option<PathBuf> {
+        self.variables.get(OsStr::new(name)).filter(|value| !value.is_empty()).map(PathBuf::from)
     }
 
     /// Whether it has a browser outside any Flatpak or snap.

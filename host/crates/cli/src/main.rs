@@ -39,7 +39,7 @@ enum Command {
     Status(status::Args),
     /// Stop the daemon and its runs
     Stop,
-    /// Register the host with this user's browsers
+    /// Register the host with this user's browsers and MCP clients
     Install(install::Args),
     /// Remove Sideclaw, and keep your data
     Uninstall,

@@ -36,6 +36,7 @@ impl User {
             user_home: scratch.path().to_owned(),
             profiles: scratch.path().join("profiles"),
             program_folders: vec![scratch.path().join("programs")],
+            variables: Default::default(),
             registry: Box::new(Mutex::new(BTreeMap::new())),
         };
         for folder in profiles {

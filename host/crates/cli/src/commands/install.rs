@@ -4,15 +4,21 @@ use sideclaw_home::{Home, program};
 use sideclaw_protocol::Result;
 use sideclaw_setup::{self as setup, Machine};
 
+use super::mcp;
 use crate::output::say;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Register with these MCP clients without asking; "all" is each one that is found
+    #[arg(long, value_name = "CLIENT", value_delimiter = ',', value_parser = mcp::choices())]
+    mcp: Vec<String>,
+}
 
-pub async fn run(_: Args, home: &Home) -> Result<()> {
+pub async fn run(args: Args, home: &Home) -> Result<()> {
     let machine = Machine::current()?;
     let extension = setup::check_extension()?;
-    let browsers = setup::register(&machine, home, &setup::stable_program()?)?;
+    let program = setup::stable_program()?;
+    let browsers = setup::register(&machine, home, &program)?;
     if browsers.is_empty() {
         say!("Found no Chrome, Chromium, Edge or Brave to register with. Install one, then run `sideclaw install`.");
     } else {
@@ -24,12 +30,17 @@ pub async fn run(_: Args, home: &Home) -> Result<()> {
     for problem in setup::sandbox_problems(&machine, &extension) {
         say!("{problem}");
     }
-    Ok(())
+    if args.mcp.is_empty() {
+        mcp::offer(&machine, home, &program);
+    }
+    mcp::register(&machine, home, &program, &args.mcp)
 }
 
 pub async fn uninstall(home: &Home) -> Result<()> {
     sideclaw_ipc::stop_daemon(home).await?;
-    let browsers = setup::unregister(&Machine::current()?, home)?;
+    let machine = Machine::current()?;
+    mcp::unregister(&machine, home);
+    let browsers = setup::unregister(&machine, home)?;
     if !browsers.is_empty() {
         say!("Unregistered from {}. Remove the extension there at chrome://extensions.", browsers.join(", "));
     }

@@ -4,6 +4,7 @@ pub mod ask;
 pub mod chat;
 pub mod doctor;
 pub mod install;
+mod mcp;
 pub mod open;
 pub mod provider;
 pub mod status;
