@@ -314,7 +314,7 @@ export type FrameAddress = { documentId: string,
  */
 url: string, };
 
-export type Gesture = { "clickAt": { point: Point, button: MouseButton, count: number, } } | "hover" | "focus" | "blur" | { "press": { key: string, modifiers: Array<Modifier>, settle: boolean, } } | { "paste": { text: string, settle: boolean, } } | { "select": Array<string> } | { "upload": Array<UploadFile> } | { "drag": { to: Target, offset: Point, steps: number, } };
+export type Gesture = { "clickAt": { point: Point, button: MouseButton, count: number, settle: boolean, } } | "hover" | "focus" | "blur" | "submit" | { "press": { key: string, modifiers: Array<Modifier>, settle: boolean, } } | { "paste": { text: string, settle: boolean, } } | { "select": Array<string> } | { "upload": Array<UploadFile> } | { "drag": { to: Target, offset: Point, steps: number, } };
 
 export type GestureParams = { tabId: number, target: Target, gesture: Gesture, };
 
@@ -487,9 +487,9 @@ url: string, };
  */
 export type ProbeParams = { tabId: number, 
 /**
- * `top`, `focused`, or a regular expression for a frame's address.
+ * Without one, whatever the top frame shows.
  */
-frame: string | null, sought: Sought, };
+documentId: string | null, sought: Sought, };
 
 /**
  * What went wrong and what to do about it, both as whole sentences.
@@ -541,6 +541,11 @@ export type ProviderSummary = { name: string, provider: Provider, hasKey: boolea
 
 export type ReadConsoleParams = { tabId: number, };
 
+/**
+ * What the nodes are for, so that the page can leave out the rest.
+ */
+export type ReadMode = "outline" | "controls" | "text" | "markup";
+
 export type ReadNetworkParams = { tabId: number, 
 /**
  * Leaves out the requests that had ended before.
@@ -551,7 +556,7 @@ export type ReadPageParams = { tabId: number,
 /**
  * Reads only the top document's elements that match.
  */
-selector: string | null, bounds: boolean, markup: boolean, };
+selector: string | null, bounds: boolean, mode: ReadMode, };
 
 /**
  * Reads one page of a chat, so that no answer outgrows a frame.

@@ -1,6 +1,6 @@
 # shellcheck shell=sh
 # Gets system packages. Source it, then call for example `need_packages c++ cmake chromium`.
-# It knows c++, make, cmake, clang, libclang, chromium, shellcheck and xvfb, and prints only to standard error.
+# It knows c++, make, cmake, clang, libclang, chromium, pip, shellcheck and xvfb, and prints only to standard error.
 
 has_command() {
   for command_name; do
@@ -50,6 +50,7 @@ has_package() {
   case $1 in
     libclang) has_libclang ;;
     chromium) has_chromium ;;
+    pip) python3 -m pip --version >/dev/null 2>&1 ;;
     xvfb) has_command Xvfb ;;
     *) has_command "$1" ;;
   esac
@@ -65,6 +66,9 @@ package_name() {
     dnf:libclang | zypper:libclang) echo clang-devel ;;
     pacman:libclang) echo clang ;;
     brew:c++ | brew:clang | brew:libclang) echo llvm ;;
+    apt-get:pip | dnf:pip | zypper:pip) echo python3-pip ;;
+    pacman:pip) echo python-pip ;;
+    brew:pip) echo python ;;
     dnf:shellcheck | zypper:shellcheck) echo ShellCheck ;;
     dnf:xvfb | zypper:xvfb) echo xorg-x11-server-Xvfb ;;
     pacman:xvfb) echo xorg-server-xvfb ;;

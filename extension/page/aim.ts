@@ -1,15 +1,16 @@
 // Finds the point where a click reaches its target, or what is in the way.
-import type { Obstacle, Target } from '../protocol.gen';
-import { watchAction } from './changes';
+import type { Obstacle, Point, Target } from '../protocol.gen';
+import { watchAction, watchedElement } from './changes';
 import { describe, isDisabled } from './controls';
 import { contentOrigin, findPlace, isFrame, type Place, placeOf } from './frames';
-import { confirm } from './locate';
+import { confirm, controlAround } from './locate';
 import { closest, elementAt, queryAll } from './tree';
 import { isRendered } from './visibility';
 
-export interface Point {
-  x: number;
-  y: number;
+export interface AimOptions {
+  scrollIntoView: boolean;
+  force?: boolean;
+  evenIfDisabled?: boolean;
 }
 
 export type Aim = { point: Point } | { obstacle: Obstacle };
@@ -29,10 +30,10 @@ const OWN_DESTINATION = 'a[href], button, input, select, textarea, label[for], a
 const samples = new WeakMap<Element, Point & { at: number }>();
 
 /** A successful aim also starts watching for the click. */
-export function aim(target: Target, scrollIntoView: boolean, force: boolean): Aim {
+export function aim(target: Target, { scrollIntoView, force = false, evenIfDisabled }: AimOptions): Aim {
   const element = confirm(target);
   if (!isRendered(element)) return { obstacle: 'hidden' };
-  if (!force && isDisabled(element)) return { obstacle: 'disabled' };
+  if (!force && !evenIfDisabled && isDisabled(element)) return { obstacle: 'disabled' };
   const accepts = (hit: Element): boolean =>
     reaches(hit, element) || (force && !closest(hit, outer => outer.matches(OWN_DESTINATION)));
   let found = pointOn(element, accepts);
@@ -47,8 +48,44 @@ export function aim(target: Target, scrollIntoView: boolean, force: boolean): Ai
   // The browser routes a click by the last frame that it drew, so a scroll must be drawn first.
   const restless = mustScroll || window !== top || isAnimated(element);
   if (!hasRested(element, found.point, restless && !force)) return { obstacle: 'moving' };
-  watchAction(element, accepts);
+  watchAction(element, { acceptsClickOn: accepts });
   return found;
+}
+
+/** Starts watching for a click on what is at the point now. */
+export function aimAt({ x, y }: Point): Obstacle | null {
+  const hit = elementAt(x, y);
+  if (!hit) return 'outOfView';
+  const element = controlAround(hit);
+  if (isDisabled(element)) return 'disabled';
+  watchAction(element, { acceptsClickOn: later => later === hit || reaches(later, element) });
+  return null;
+}
+
+/** With an offset, the drop is meant to land beside the element, on whatever is there. */
+export function aimDrop(target: Target, offset: Point, scroll: boolean): Aim {
+  const element = confirm(target);
+  if (!isRendered(element)) return { obstacle: 'hidden' };
+  if (scroll) reveal(element, 'center');
+  if (!offset.x && !offset.y) {
+    const inside = (hit: Element, outer: Element | undefined): boolean => closest(hit, one => one === outer) !== null;
+    const found = pointOn(element, hit => inside(hit, element) || inside(hit, watchedElement()));
+    // What lies over a place that a pane has scrolled away is no cover.
+    return 'obstacle' in found && !scroll && isClipped(element) ? { obstacle: 'outOfView' } : found;
+  }
+  const box = element.getBoundingClientRect();
+  const point = { x: box.x + box.width / 2 + offset.x, y: box.y + box.height / 2 + offset.y };
+  return elementAt(point.x, point.y) ? { point } : { obstacle: 'outOfView' };
+}
+
+function isClipped(element: Element): boolean {
+  const box = element.getBoundingClientRect();
+  const cuts = (outer: Element): boolean => {
+    const { left, right, top, bottom } = outer.getBoundingClientRect();
+    const outside = box.right <= left || box.left >= right || box.bottom <= top || box.top >= bottom;
+    return outside && getComputedStyle(outer).overflow !== 'visible';
+  };
+  return closest(element, cuts) !== null;
 }
 
 /** Carries a point in a child frame out into this document. */

@@ -7,11 +7,22 @@ import { isRendered } from './visibility';
 const POPUPS =
   'dialog[open], [popover], [role=dialog], [role=alertdialog], [role=menu], [role=listbox], [role=alert]:not(:empty)';
 const CLICK_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'contextmenu'] as const;
+const NOTED_EVENTS = ['pointermove', 'keydown', 'input', 'drop'] as const;
 /** If the service worker dies in mid-action, the user's own clicks must get through again. */
 const GUARD_MS = 2000;
+const DROP_MS = 500;
 
 /** A click that was `stopped` would have hit something else, and the page never saw it. */
 export type ClickResult = 'landed' | 'unseen' | { stopped: string };
+
+type Noted = (typeof NOTED_EVENTS)[number];
+
+interface WatchOptions {
+  /** Stops a click that would land on anything else. */
+  acceptsClickOn?: (hit: Element) => boolean;
+  /** False leaves out the element's state and the focus. */
+  aboutControl?: boolean;
+}
 
 interface Watch {
   element: Element;
@@ -20,13 +31,15 @@ interface Watch {
   focus: Element | null;
   popups: Set<Element>;
   click: ClickResult;
-  hovered: boolean;
+  aboutControl: boolean;
+  seen: Set<Noted>;
+  dragStart?: Event;
   guard: AbortController;
 }
 
 let watch: Watch | undefined;
 
-export function watchAction(element: Element, acceptsClickOn?: (hit: Element) => boolean): void {
+export function watchAction(element: Element, { acceptsClickOn, aboutControl = true }: WatchOptions = {}): void {
   watch?.guard.abort();
   const current: Watch = {
     element,
@@ -35,11 +48,15 @@ export function watchAction(element: Element, acceptsClickOn?: (hit: Element) =>
     focus: focusedElement(),
     popups: new Set(openPopups()),
     click: 'unseen',
-    hovered: false,
+    aboutControl,
+    seen: new Set(),
     guard: new AbortController(),
   };
   watch = current;
+  const options = { capture: true, signal: current.guard.signal };
+  for (const type of NOTED_EVENTS) addEventListener(type, () => current.seen.add(type), options);
   if (!acceptsClickOn) return;
+  addEventListener('dragstart', event => (current.dragStart = event), options);
   const expiry = performance.now() + GUARD_MS;
   const guard = (event: MouseEvent): void => {
     const expired = performance.now() > expiry;
@@ -52,14 +69,26 @@ export function watchAction(element: Element, acceptsClickOn?: (hit: Element) =>
     event.preventDefault();
     event.stopImmediatePropagation();
   };
-  const options = { capture: true, signal: current.guard.signal };
   for (const type of CLICK_EVENTS) addEventListener(type, guard, options);
-  addEventListener('pointermove', () => (current.hovered = true), options);
 }
 
-/** Whether the browser has sent the pointer to this document since the watch began. */
-export function wasHovered(): boolean {
-  return watch?.hovered ?? false;
+/** Whether one of these events has come to this document since the watch began. */
+export function saw(...types: Noted[]): boolean {
+  return types.some(type => watch?.seen.has(type));
+}
+
+export function watchedElement(): Element | undefined {
+  return watch?.element;
+}
+
+/** An HTML drag began and ended with no drop. The drop can arrive a little after it was sent. */
+export async function dropWasRefused(): Promise<boolean> {
+  if (!watch?.dragStart || watch.dragStart.defaultPrevented || saw('drop')) return false;
+  await new Promise(resume => {
+    addEventListener('drop', resume, { capture: true, signal: watch?.guard.signal });
+    setTimeout(resume, DROP_MS);
+  });
+  return !saw('drop');
 }
 
 /** Ends the watch. */
@@ -67,10 +96,10 @@ export async function changes(): Promise<{ click: ClickResult; page: PageChanges
   // After input the browser holds tasks back until it has drawn, so only an announced popup is waited for.
   if (watch?.element.matches('[aria-haspopup], [aria-expanded], [aria-controls]')) await nextTask();
   if (!watch) return null;
-  const { element, click, ...before } = watch;
+  const { element, click, aboutControl, ...before } = watch;
   watch = undefined;
   before.guard.abort();
-  const states = element.isConnected ? currentStates(element) : before.states;
+  const states = aboutControl && element.isConnected ? currentStates(element) : before.states;
   const focus = focusedElement();
   const focusMoved = focus && focus !== before.focus && focus !== element && focus !== document.body;
   const popups = openPopups().filter(popup => !before.popups.has(popup));
@@ -79,7 +108,7 @@ export async function changes(): Promise<{ click: ClickResult; page: PageChanges
     page: {
       url: location.href === before.url ? null : location.href,
       states: states === before.states ? null : states,
-      focus: focusMoved ? describe(focus) : null,
+      focus: aboutControl && focusMoved ? describe(focus) : null,
       popups: popups.slice(0, 5).map(describe),
     },
   };
@@ -98,6 +127,6 @@ function currentStates(element: Element): string {
   return statesOf(element, roleOf(element) ?? 'button');
 }
 
-function openPopups(): Element[] {
+export function openPopups(): Element[] {
   return [...document.querySelectorAll(POPUPS)].filter(isRendered);
 }

@@ -2,30 +2,70 @@
 // isolated world, and keeps its element ids for as long as the document lives.
 import { ProblemError } from '../problem';
 import type { Outcome } from '../protocol.gen';
-import { aim, aimThroughFrame } from './aim';
-import { changes, wasHovered } from './changes';
+import { aim, aimAt, aimDrop, aimThroughFrame } from './aim';
+import { changes, dropWasRefused, saw } from './changes';
+import { abortFetch, startFetch } from './fetch';
+import { blur, focusOn, focusState, offerPaste, watchKeys } from './focus';
+import { fillFields, selectOptions, submitForm, uploadFiles } from './form';
 import { ownPlace } from './frames';
-import { locate } from './locate';
+import { locateEach } from './locate';
+import { expectOverlay } from './overlay';
+import { probe } from './probe';
 import { read } from './read';
+import { frameFacts, holdsSecret, markContext } from './scripting';
+import { finishScroll, startScroll } from './scroll';
 import { maskSecrets, unmaskSecrets } from './secrets';
-import { syntheticClick, syntheticInsert, syntheticKey } from './synthetic';
+import {
+  syntheticClick,
+  syntheticHold,
+  syntheticInsert,
+  syntheticKey,
+  syntheticMove,
+  syntheticRelease,
+  syntheticWheel,
+} from './synthetic';
 import { checkTyping, startTyping } from './typing';
 
 const methods = {
   read,
   ownPlace,
-  locate,
+  locateEach,
   aim,
+  aimAt,
+  aimDrop,
   aimThroughFrame,
   startTyping,
   checkTyping,
-  wasHovered,
+  fillFields,
+  submitForm,
+  selectOptions,
+  uploadFiles,
+  focusOn,
+  blur,
+  focusState,
+  watchKeys,
+  offerPaste,
+  startScroll,
+  finishScroll,
+  probe,
+  saw,
+  dropWasRefused,
   changes,
   syntheticClick,
+  syntheticMove,
+  syntheticHold,
+  syntheticRelease,
+  syntheticWheel,
   syntheticInsert,
   syntheticKey,
+  frameFacts,
+  holdsSecret,
+  markContext,
+  startFetch,
+  abortFetch,
   maskSecrets,
   unmaskSecrets,
+  expectOverlay,
   viewport: () => ({ width: innerWidth, height: innerHeight, pixelRatio: devicePixelRatio }),
 };
 

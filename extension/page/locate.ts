@@ -2,25 +2,58 @@
 import { ProblemError } from '../problem';
 import type { Locator, Target } from '../protocol.gen';
 import { roleOf } from './controls';
-import { documentUrl, isFrame, type Place, placeOf } from './frames';
+import { contentOrigin, documentUrl, isFrame, type Place, placeOf } from './frames';
 import { identityOf, idOf } from './ids';
 import { nameOf } from './names';
-import { closest, focusedElement, queryAll } from './tree';
+import { closest, elementAt, focusedElement, queryAll } from './tree';
 import { isRendered } from './visibility';
 
 type LocalTarget = Omit<Target, 'documentId'>;
 
-/** `within` sends the search on into a frame. */
-export function locate(locator: Locator): { target: LocalTarget } | { within: Place } | null {
-  if (locator === 'focus') {
-    const element = focusedElement();
-    if (!element || (element === document.body && !roleOf(element))) return null;
-    return isFrame(element) ? { within: placeOf(element) } : { target: targetOf(element) };
+/** `within` sends the search on into a frame, with the locator as that frame needs it. */
+type Found = { locator: Locator } & ({ target: LocalTarget } | { within: Place });
+
+/** Text longer than this does not name an element; it is only what the element holds. */
+const MAX_SURFACE_NAME = 80;
+
+export function locateEach(locators: Locator[]): (Found | null)[] {
+  return locators.map(locate);
+}
+
+function locate(locator: Locator): Found | null {
+  const page = document.body ?? document.documentElement;
+  if (locator === 'page') return { locator, target: surfaceOf(document.documentElement) };
+  if (locator === 'focus' || locator === 'keyboard') {
+    const element = focusedElement() ?? page;
+    if (isFrame(element)) return { locator, within: placeOf(element) };
+    if (locator === 'keyboard') return { locator, target: surfaceOf(element) };
+    return element === page && !roleOf(element) ? null : { locator, target: targetOf(element) };
   }
-  if ('element' in locator) return { target: targetOf(elementOf(locator.element.element)) };
+  if ('point' in locator) {
+    const hit = elementAt(locator.point.x, locator.point.y);
+    if (!hit || !isFrame(hit)) return hit && { locator, target: surfaceOf(controlAround(hit)) };
+    const { x, y, scale } = contentOrigin(hit);
+    const point = { x: (locator.point.x - x) / scale, y: (locator.point.y - y) / scale };
+    return { locator: { point }, within: placeOf(hit) };
+  }
+  if ('element' in locator) return { locator, target: targetOf(elementOf(locator.element.element)) };
   const matches = select(locator.selector);
   const element = matches.find(isRendered) ?? matches[0];
-  return element ? { target: targetOf(element) } : null;
+  return element ? { locator, target: targetOf(element) } : null;
+}
+
+export function controlAround(hit: Element): Element {
+  return closest(hit, outer => roleOf(outer) !== undefined) ?? hit;
+}
+
+/** A canvas or the page itself can take input too, without being a control. */
+function surfaceOf(element: Element): LocalTarget {
+  if (roleOf(element) || element.matches('object, embed')) return targetOf(element);
+  const isPage = element.matches('html, body');
+  const text = isPage ? '' : nameOf(element, 'button');
+  const name = text.length > MAX_SURFACE_NAME ? '' : text;
+  const role = isPage ? 'page' : element.localName.slice(0, 40);
+  return { element: 0, role, name, frameUrl: documentUrl(), ...destinationsOf(element) };
 }
 
 export function select(selector: string): Element[] {

@@ -32,39 +32,68 @@ let typing: { field: Element; before: string; kept: string; received: boolean; l
 
 export function startTyping(params: TypeParams, line: string): Field | { obstacle: Obstacle } {
   const field = confirm(params.target) as HTMLElement;
-  const obstacle = params.force ? undefined : obstacleTo(field);
+  // Only pressing a key, as to submit what is there, must not wipe the field.
+  const clear = params.clear && !params.modifiers.length && (line !== '' || params.text === '');
+  return readyField(field, line, { ...params, clear }, () => {
+    watchAction(field);
+    typing?.listening.abort();
+    const before = rawValueOf(field);
+    const kept = clear || isSetDirectly(field) ? '' : before;
+    const current = { field, before, kept, received: false, listening: new AbortController() };
+    typing = current;
+    for (const type of INPUT_EVENTS) {
+      addEventListener(type, () => (current.received = true), { capture: true, signal: current.listening.signal });
+    }
+  });
+}
+
+export function readyField(
+  field: HTMLElement,
+  line: string,
+  { clear, requireEmpty, force }: Pick<TypeParams, 'clear' | 'requireEmpty' | 'force'>,
+  onFocused?: () => void,
+): Field | { obstacle: Obstacle } {
+  const obstacle = force ? undefined : obstacleTo(field);
   if (obstacle) return { obstacle };
   const role = roleOf(field);
   // A space or a letter would press it.
   if (line && role && !hasValue(role)) throw refusal(field, 'takes no text', 'Use page_click on it.');
-  if (line && field.matches('[readonly]'))
+  if ((line || clear) && field.matches('[readonly]'))
     throw refusal(field, 'is read-only', 'Click it to see if it opens a picker.');
   const before = rawValueOf(field);
-  if (params.requireEmpty && before.trim())
-    throw refusal(field, 'is not empty', 'Leave out requireEmpty to replace it.');
-  field.focus();
-  const focus = focusedElement();
-  if (focus !== field && !(field.isContentEditable && focus?.contains(field))) return { obstacle: 'unfocusable' };
+  if (requireEmpty && before.trim()) throw refusal(field, 'is not empty', 'Leave out requireEmpty to replace it.');
+  if (!takeFocus(field)) return { obstacle: 'unfocusable' };
 
-  watchAction(field);
-  typing?.listening.abort();
-  // Only pressing a key, as to submit what is there, must not wipe the field.
-  const clear = params.clear && !params.modifiers.length && (line !== '' || params.text === '');
-  const current = { field, before, kept: clear ? '' : before, received: false, listening: new AbortController() };
-  typing = current;
-  for (const type of INPUT_EVENTS) {
-    addEventListener(type, () => (current.received = true), { capture: true, signal: current.listening.signal });
-  }
-  const suggests = field.matches('[role=combobox], [aria-autocomplete], [aria-haspopup], .ui-autocomplete-input');
-  if (field instanceof HTMLSelectElement || (field instanceof HTMLInputElement && FORMATS[field.type])) {
-    if (line || clear) setValue(field, line);
-    current.kept = '';
+  onFocused?.();
+  const suggests = offersSuggestions(field);
+  if (isSetDirectly(field)) {
+    if (line || clear) setValue(field as HTMLSelectElement | HTMLInputElement, line);
     return { entry: 'set', mustDelete: false, suggests };
   }
   const textual = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement || field.isContentEditable;
   if (textual) placeCaret(field, clear);
   const atOnce = textual && (field as HTMLInputElement).maxLength !== 1;
   return { entry: atOnce ? 'insert' : 'keys', mustDelete: textual && clear && before !== '' && !line, suggests };
+}
+
+function isSetDirectly(field: Element): boolean {
+  return field instanceof HTMLSelectElement || (field instanceof HTMLInputElement && field.type in FORMATS);
+}
+
+export function takeFocus(element: HTMLElement): boolean {
+  element.focus();
+  const focus = focusedElement();
+  return focus === element || (element.isContentEditable && focus?.contains(element) === true);
+}
+
+export function offersSuggestions(field: Element): boolean {
+  return field.matches('[role=combobox], [aria-autocomplete], [aria-haspopup], .ui-autocomplete-input');
+}
+
+/** What the field holds, if that is not what was wanted and is no secret. */
+export function differenceOf(field: Element, wanted: string): string | null {
+  if (tidy(rawValueOf(field)) === tidy(wanted) || !roleOf(field)) return null;
+  return safeValueOf(field)?.slice(0, 1000) ?? null;
 }
 
 /** `completed` means that the page added a selected suggestion after the text. */
@@ -77,11 +106,11 @@ export function checkTyping(line: string): { received: boolean; completed: boole
   return {
     received: received || now !== before,
     completed: now.length > wanted.length && selectionStart === wanted.length && selectionEnd === now.length,
-    value: tidy(now) === tidy(wanted) || !roleOf(field) ? null : (safeValueOf(field)?.slice(0, 1000) ?? null),
+    value: differenceOf(field, wanted),
   };
 }
 
-function obstacleTo(field: HTMLElement): Obstacle | undefined {
+export function obstacleTo(field: HTMLElement): Obstacle | undefined {
   if (!isRendered(field)) return 'hidden';
   if (isDisabled(field)) return 'disabled';
   // Code editors keep their focused field out of sight.
@@ -96,7 +125,7 @@ function obstacleTo(field: HTMLElement): Obstacle | undefined {
   return 'obstacle' in found ? found.obstacle : undefined;
 }
 
-function placeCaret(field: HTMLElement, selectAll: boolean): void {
+export function placeCaret(field: HTMLElement, selectAll: boolean): void {
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
   else getSelection()?.selectAllChildren(field);
   // Unlike `setSelectionRange`, this works in email and number fields too.
@@ -105,26 +134,40 @@ function placeCaret(field: HTMLElement, selectAll: boolean): void {
 
 function setValue(field: HTMLSelectElement | HTMLInputElement, text: string): void {
   if (field instanceof HTMLSelectElement) {
-    const options = [...field.options].filter(option => !option.matches(':disabled'));
-    const wanted = tidy(text).toLowerCase();
-    const option =
-      options.find(({ label }) => label.toLowerCase() === wanted) ?? options.find(({ value }) => value === text);
-    if (!option) {
-      const labels = options.slice(0, 300).map(({ label }) => JSON.stringify(label));
-      throw refusal(field, 'has no such option', `Type one of: ${labels.join(', ')}.`);
-    }
-    field.selectedIndex = option.index;
-  } else {
-    const before = field.value;
-    field.value = text;
-    if (field.value !== text.toLowerCase() && field.value !== text) {
-      field.value = before;
-      throw refusal(field, 'does not take that value', `Write it like ${FORMATS[field.type]}.`);
-    }
+    chooseOptions(field, [text]);
+    return;
   }
+  const before = field.value;
+  field.value = text;
+  if (field.value !== text.toLowerCase() && field.value !== text) {
+    field.value = before;
+    throw refusal(field, 'does not take that value', `Write it like ${FORMATS[field.type]}.`);
+  }
+  announce(field);
+}
+
+/** Each text is a label or a value. An exact label wins, since values are often mere numbers. */
+export function chooseOptions(list: HTMLSelectElement, texts: string[]): void {
+  const options = [...list.options].filter(option => !option.matches(':disabled'));
+  const chosen = texts.map(text => {
+    const wanted = tidy(text);
+    const option =
+      options.find(({ label }) => label === wanted) ??
+      options.find(({ value }) => value === text) ??
+      options.find(({ label }) => label.toLowerCase() === wanted.toLowerCase());
+    if (option) return option;
+    const labels = options.slice(0, 300).map(({ label }) => JSON.stringify(label));
+    throw refusal(list, 'has no such option', `Give one of: ${labels.join(', ')}.`);
+  });
+  list.selectedIndex = -1;
+  for (const option of chosen) option.selected = true;
+  announce(list);
+}
+
+export function announce(field: Element): void {
   for (const type of ['input', 'change']) field.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
 }
 
-function refusal(field: Element, why: string, nextStep: string): ProblemError {
-  return new ProblemError('page', `The ${describe(field)} ${why}, so nothing was typed.`, nextStep);
+export function refusal(element: Element, why: string, nextStep: string): ProblemError {
+  return new ProblemError('page', `The ${describe(element)} ${why}, so it was left as it is.`, nextStep);
 }

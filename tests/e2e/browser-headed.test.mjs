@@ -1,59 +1,12 @@
-// A browser with a real window, under Xvfb. Playwright stays out of it, since it makes every tab
-// believe that it is in front.
-import { spawn, spawnSync } from 'node:child_process';
-import { once } from 'node:events';
-import fs from 'node:fs';
-import path from 'node:path';
+// What differs in a browser with a real window, where only one tab is in front.
 import { crc32, inflateSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { CHROMIUM, registerHost, until } from '../testkit/browser.mjs';
+import { until } from '../testkit/browser.mjs';
 import { useBrowserRig } from '../testkit/browser-rig.mjs';
-import { EXTENSION } from '../testkit/sideclaw.mjs';
+import { HAS_XVFB, startHeaded } from '../testkit/headed.mjs';
+import { connectMcp } from '../testkit/mcp.mjs';
 
-function launch(sideclaw, command, args, options) {
-  const child = spawn(command, args, { stdio: 'ignore', ...options });
-  const exited = once(child, 'exit');
-  sideclaw.own({ close: () => child.kill() && exited });
-  return child;
-}
-
-/** Like a password manager, it puts a frame of its own into pages, here on intruded.test. */
-function writeIntruder(folder) {
-  const manifest = {
-    manifest_version: 3,
-    name: 'Intruder',
-    version: '1',
-    content_scripts: [{ matches: ['http://intruded.test/*'], js: ['add.js'], run_at: 'document_end' }],
-    web_accessible_resources: [{ resources: ['frame.html'], matches: ['<all_urls>'] }],
-  };
-  const add = `document.body.append(Object.assign(document.createElement('iframe'), { src: chrome.runtime.getURL('frame.html') }))`;
-  fs.mkdirSync(folder);
-  fs.writeFileSync(path.join(folder, 'manifest.json'), JSON.stringify(manifest));
-  fs.writeFileSync(path.join(folder, 'add.js'), add);
-  fs.writeFileSync(path.join(folder, 'frame.html'), 'Vault');
-  return folder;
-}
-
-async function startHeaded(sideclaw) {
-  const screen = ['-displayfd', '1', '-screen', '0', '1280x800x24', '-nolisten', 'tcp'];
-  const [display] = await once(
-    launch(sideclaw, 'Xvfb', screen, { stdio: ['ignore', 'pipe', 'ignore'] }).stdout,
-    'data',
-  );
-  const profile = path.join(sideclaw.scratch, 'profile');
-  fs.mkdirSync(profile);
-  registerHost(profile);
-  const args = [
-    `--user-data-dir=${profile}`,
-    `--load-extension=${EXTENSION},${writeIntruder(path.join(sideclaw.scratch, 'intruder'))}`,
-    '--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost',
-    ...'--no-sandbox --no-first-run --disable-gpu --password-store=basic --ozone-platform=x11 about:blank'.split(' '),
-  ];
-  launch(sideclaw, CHROMIUM, args, { env: { ...sideclaw.env, DISPLAY: `:${String(display).trim()}` } });
-  await until('the browser to connect', async () => (await sideclaw.json(['status'])).browsers.length);
-}
-
-describe.runIf(!spawnSync('Xvfb', ['-help']).error)('headed', () => {
+describe.runIf(HAS_XVFB)('headed', () => {
   const rig = useBrowserRig(startHeaded);
   const activeTab = async () => Number((await rig.tool('tabs_list')).match(/Tab (\d+).*\(active\)/)[1]);
   const png = async args =>
@@ -90,6 +43,11 @@ describe.runIf(!spawnSync('Xvfb', ['-help']).error)('headed', () => {
     expect(await picture('city', 1111)).not.toBe(await picture('city', 2222));
   });
 
+  test('a tab in the background is saved as a PDF', async () => {
+    const tabId = await rig.open('Invoice', { active: false });
+    expect(await rig.tool('page_save_pdf', { tabId })).toMatch(/^Saved \d{4,} bytes/);
+  });
+
   test('clicks and keys land in a background tab and its frames, which stays behind', async () => {
     const front = await rig.open('Front');
     const form = rig.serve('<input aria-label=Inner><input type=checkbox aria-label=Framed>', 'other.test');
@@ -109,23 +67,27 @@ describe.runIf(!spawnSync('Xvfb', ['-help']).error)('headed', () => {
     expect(await activeTab()).toBe(front);
   });
 
-  test('reading leaves the debugger off, and it lets go after an action', async () => {
+  test('reading leaves the debugger off, and it lets go once the client that acted has gone', async () => {
     // A background tab counts as visible only while the debugger emulates focus.
     const html = `<button>Press</button><p id=state></p>
       <script>(document.onvisibilitychange = () => state.append(document.hidden ? 'off ' : 'on '))()</script>`;
-    const tabId = await rig.open(html, { active: false });
+    // A tab that a command opens itself is captured from the start.
+    await rig.show(`<a href="${rig.serve(html)}">Open</a>`);
+    const tabId = Number((await rig.click('Open', { button: 'middle' })).match(/Opened tab (\d+)/)[1]);
     const states = () => rig.snapshot({ tabId, selector: '#state' });
     await states();
     expect(await states()).toBe('off');
-    await rig.tool('page_click', { tabId, selector: 'button' });
+    const client = await connectMcp(rig.sideclaw);
+    await client.tool('page_click', { tabId, selector: 'button' });
     expect(await states()).toMatch(/on$/);
+    await client.close();
     await expect.poll(states, { interval: 500 }).toMatch(/on off$/);
   });
 
   test('a dialog that no action opened gives an error in time, and navigating gets past it', async () => {
     const tabId = await rig.open('<body onload="setTimeout(() => { navigator.sendBeacon(`/alerting`); alert(1) })">');
     await until('the alert', () => rig.site.requests.some(request => request.path === '/alerting'));
-    await expect(rig.snapshot({ tabId })).rejects.toThrow('a JavaScript dialog may be open');
+    await expect(rig.snapshot({ tabId })).rejects.toThrow('held up by its alert dialog');
     await rig.tool('page_navigate', { tabId, url: rig.serve('Free') });
     expect(await rig.snapshot({ tabId })).toBe('Free');
   });

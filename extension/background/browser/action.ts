@@ -1,11 +1,11 @@
 // What every action shares: a way to send input, and an account of what followed.
 
-import type { Point } from '../../page/aim';
 import type { ClickResult } from '../../page/changes';
 import { ProblemError } from '../../problem';
-import type { Attempt, Changes, Landing, Target } from '../../protocol.gen';
+import type { Changes, Landing, Point, Target } from '../../protocol.gen';
 import { attach, openDialog, type Session } from './debugger';
 import { Frame } from './frames';
+import { followFront, restoreFront } from './front';
 import { type Input, syntheticInput, trustedInput } from './input';
 import { getTab } from './tabs';
 import { LATE, within } from './time';
@@ -18,11 +18,16 @@ const LOAD_MS = 10_000;
 const INTENT_MS = 1000;
 /** Where the debugger cannot say that the page asked for one. */
 const BLIND_MS = 150;
+export const SUGGESTIONS_MS = 350;
 
-export function act(tabId: number, target: Target, perform: (action: Action) => Promise<Attempt>): Promise<Attempt> {
+export function act<Result>(
+  tabId: number,
+  target: Target,
+  perform: (action: Action) => Promise<Result>,
+): Promise<Result> {
   return watching(async watch => {
     const frame = new Frame(tabId, target.documentId);
-    const { frameId, alone } = await frame.details();
+    const [{ frameId, alone }] = await Promise.all([frame.details(), followFront()]);
     return perform(new Action(frame, frameId, alone, await attach(tabId), watch));
   });
 }
@@ -37,7 +42,7 @@ export class Action {
 
   constructor(frame: Frame, frameId: number, alone: boolean, session: Session | undefined, watch: Watch) {
     this.frame = frame;
-    this.input = session ? trustedInput(session) : syntheticInput(frame);
+    this.input = session ? trustedInput(session, frame.tabId) : syntheticInput(frame);
     this.#frameIds = frameId ? [0, frameId] : [0];
     this.#alone = alone;
     this.#session = session;
@@ -67,7 +72,12 @@ export class Action {
     if (!session || this.#alone) return true;
     const move = () => within(HOVER_MS, session.send('Input.dispatchMouseEvent', { type: 'mouseMoved', ...point }));
     await this.step(session.whileDrawing(move));
-    return this.frame.call('wasHovered');
+    return this.frame.call('saw', 'pointermove');
+  }
+
+  /** The browser delivers a lone pointer move, and a scroll, only with the next picture. */
+  whileDrawing<Value>(work: () => Promise<Value>): Promise<Value> {
+    return this.#session ? this.#session.whileDrawing(work) : work();
   }
 
   /** Undefined if the step was interrupted. */
@@ -93,6 +103,7 @@ export class Action {
     if (this.#saw('intent')) await within(INTENT_MS, followed());
     const landing = await this.#landing();
     const opened = this.#watch.in(tabId).flatMap(happening => (happening.type === 'newTab' ? happening.newTabId : []));
+    await restoreFront(tabId, opened);
     const newTabs = await Promise.all(
       opened.map(id =>
         this.#arrival(id, 0).then(

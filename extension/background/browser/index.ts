@@ -2,11 +2,23 @@
 import { ProblemError } from '../../problem';
 import type { BrowserMethods, Outcome } from '../../protocol.gen';
 import { wellFormed } from '../pages';
+import { showClaims } from '../presence';
+import { getRequest, hold, readConsole, readNetwork } from './capture';
 import { click } from './click';
-import { locate } from './locate';
+import { openDialog } from './debugger';
+import { answerDialog } from './dialog';
+import { listDownloads } from './downloads';
+import { evaluate, findFrames } from './evaluate';
+import { fetchInPage } from './fetch';
+import { fill, gesture } from './gesture';
+import { cancelJob } from './jobs';
+import { focusState, locate, locateAll } from './locate';
+import { print } from './print';
+import { probe } from './probe';
 import { readPage } from './read';
 import { screenshot } from './screenshot';
-import { activeTab, createTab, getTab, listTabs, navigate } from './tabs';
+import { scroll } from './scroll';
+import { activateTab, activeTab, closeTab, createTab, getTab, listTabs, navigate } from './tabs';
 import { type } from './type';
 
 type Handlers = {
@@ -19,10 +31,31 @@ const handlers: Handlers = {
   'tabs.active': activeTab,
   'tabs.create': createTab,
   'tabs.navigate': navigate,
+  'tabs.activate': activateTab,
+  'tabs.close': closeTab,
+  'presence.show': showClaims,
   'page.read': readPage,
   'page.locate': locate,
   'page.click': click,
   'page.type': type,
+  'page.locateAll': locateAll,
+  'page.fill': fill,
+  'page.gesture': gesture,
+  'page.scroll': scroll,
+  'page.focusState': focusState,
+  'page.dialog': async ({ tabId }) => openDialog(tabId),
+  'page.answerDialog': answerDialog,
+  'page.probe': probe,
+  'page.frames': findFrames,
+  'page.evaluate': evaluate,
+  'page.fetch': fetchInPage,
+  'page.print': print,
+  'job.cancel': cancelJob,
+  'capture.hold': hold,
+  'capture.console': readConsole,
+  'capture.network': readNetwork,
+  'capture.request': getRequest,
+  'downloads.list': listDownloads,
   'page.screenshot': screenshot,
 };
 

@@ -1,64 +1,88 @@
 // Mouse and keyboard, trusted through the debugger or synthetic through the page script.
-import type { Point } from '../../page/aim';
-import type { Modifier, MouseButton } from '../../protocol.gen';
+import type { Modifier, MouseButton, Point } from '../../protocol.gen';
 import type { Session } from './debugger';
 import type { Frame } from './frames';
+import { IS_MAC, keystroke } from './keys';
+
+/** One place, as the top frame sees it and as the target's own does. */
+export interface Spot {
+  inTab: Point;
+  inFrame: Point;
+}
+
+/** The left button, held down. */
+interface Hold {
+  move(spot: Spot): Promise<unknown>;
+  release(spot: Spot, drop: boolean): Promise<unknown>;
+}
 
 export interface Input {
-  /** Both points are the same place: in the top frame, and in the target's own. */
-  click(inTab: Point, inFrame: Point, button: MouseButton): Promise<unknown>;
+  click(spot: Spot, button: MouseButton, count: number): Promise<unknown>;
+  move(spot: Spot): Promise<unknown>;
+  hold(spot: Spot): Promise<Hold>;
+  wheel(spot: Spot, by: Point): Promise<unknown>;
   insert(text: string): Promise<unknown>;
-  /** `key` is one character, or a name in `NAMED_KEYS`. */
   press(key: string, modifiers?: Modifier[]): Promise<unknown>;
 }
 
-const NAMED_KEYS: Record<string, { code: string; keyCode: number; text: string }> = {
-  Enter: { code: 'Enter', keyCode: 13, text: '\r' },
-  Tab: { code: 'Tab', keyCode: 9, text: '' },
-  Delete: { code: 'Delete', keyCode: 46, text: '' },
-  ' ': { code: 'Space', keyCode: 32, text: ' ' },
-};
 const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
+/** On macOS these shortcuts belong to the menu bar, which the debugger's keys do not reach. */
+const MAC_COMMANDS: Record<string, string[]> = { a: ['selectAll'], z: ['undo'], Z: ['redo'] };
 
-function keystroke(key: string, modifiers: Modifier[]) {
-  const primary = navigator.platform.startsWith('Mac') ? 'meta' : 'control';
-  const held = new Set(modifiers.map(modifier => (modifier === 'controlOrMeta' ? primary : modifier)));
-  const upper = key.toUpperCase();
-  const code = /^[a-z]$/i.test(key) ? `Key${upper}` : /^\d$/.test(key) ? `Digit${key}` : '';
-  const named = NAMED_KEYS[key] ?? {
-    code,
-    keyCode: code ? upper.charCodeAt(0) : 0,
-    text: held.has('shift') ? upper : key,
-  };
-  const flags = {
-    altKey: held.has('alt'),
-    ctrlKey: held.has('control'),
-    metaKey: held.has('meta'),
-    shiftKey: held.has('shift'),
-  };
-  const shortcut = flags.altKey || flags.ctrlKey || flags.metaKey;
-  return { key, ...named, ...flags, text: shortcut ? '' : named.text };
-}
+/** By tab: what the page has begun to drag, which the browser hands to us instead of the system. */
+const dragged = new Map<number, object>();
+
+chrome.debugger.onEvent.addListener(({ tabId = -1 }, method, params) => {
+  if (method === 'Input.dragIntercepted') dragged.set(tabId, (params as { data: object }).data);
+});
 
 // Events go out together: in a background tab, the answer to a lone mouse move can take seconds.
-export function trustedInput(session: Session): Input {
+export function trustedInput(session: Session, tabId: number): Input {
+  const mouse = (type: string, { inTab }: Spot, params: object = {}): Promise<unknown> =>
+    session.send('Input.dispatchMouseEvent', { type, ...inTab, ...params });
   return {
-    click(point, _, button) {
-      const mouse = (params: object): Promise<unknown> =>
-        session.send('Input.dispatchMouseEvent', { ...point, ...params });
-      mouse({ type: 'mouseMoved' }).catch(() => {});
-      return Promise.all([
-        mouse({ type: 'mousePressed', button, buttons: BUTTON_BITS[button], clickCount: 1 }),
-        mouse({ type: 'mouseReleased', button, clickCount: 1 }),
+    click(spot, button, count) {
+      mouse('mouseMoved', spot).catch(() => {});
+      const clicks = Array.from({ length: count }, (_, index) => [
+        mouse('mousePressed', spot, { button, buttons: BUTTON_BITS[button], clickCount: index + 1 }),
+        mouse('mouseReleased', spot, { button, clickCount: index + 1 }),
       ]);
+      return Promise.all(clicks.flat());
     },
+    move: spot => mouse('mouseMoved', spot),
+    async hold(start) {
+      const left = { button: 'left', buttons: 1 };
+      let entered = false;
+      const carry = (type: string, { inTab }: Spot): Promise<unknown> =>
+        session.send('Input.dispatchDragEvent', { type, ...inTab, data: dragged.get(tabId) });
+      dragged.delete(tabId);
+      await session.send('Input.setInterceptDrags', { enabled: true });
+      await Promise.all([mouse('mouseMoved', start), mouse('mousePressed', start, { ...left, clickCount: 1 })]);
+      return {
+        async move(spot) {
+          if (!dragged.has(tabId)) await mouse('mouseMoved', spot, left);
+          if (!dragged.has(tabId)) return;
+          if (!entered) await carry('dragEnter', spot);
+          entered = true;
+          await carry('dragOver', spot);
+        },
+        async release(spot, drop) {
+          if (dragged.has(tabId)) await carry(drop ? 'drop' : 'dragCancel', spot);
+          else await mouse('mouseReleased', spot, { button: 'left', clickCount: 1 });
+          dragged.delete(tabId);
+          await session.send('Input.setInterceptDrags', { enabled: false });
+        },
+      };
+    },
+    wheel: (spot, { x, y }) => mouse('mouseWheel', spot, { deltaX: x, deltaY: y }),
     insert: text => session.send('Input.insertText', { text }),
     press(name, held = []) {
       const { key, code, keyCode, text, altKey, ctrlKey, metaKey, shiftKey } = keystroke(name, held);
       const modifiers = (altKey ? 1 : 0) | (ctrlKey ? 2 : 0) | (metaKey ? 4 : 0) | (shiftKey ? 8 : 0);
       const common = { key, code, windowsVirtualKeyCode: keyCode, modifiers };
+      const commands = IS_MAC && metaKey ? MAC_COMMANDS[key] : undefined;
       return Promise.all([
-        session.send('Input.dispatchKeyEvent', { ...common, type: text ? 'keyDown' : 'rawKeyDown', text }),
+        session.send('Input.dispatchKeyEvent', { ...common, type: text ? 'keyDown' : 'rawKeyDown', text, commands }),
         session.send('Input.dispatchKeyEvent', { ...common, type: 'keyUp' }),
       ]);
     },
@@ -67,7 +91,16 @@ export function trustedInput(session: Session): Input {
 
 export function syntheticInput(frame: Frame): Input {
   return {
-    click: (_, point, button) => frame.call('syntheticClick', point, button),
+    click: ({ inFrame }, button, count) => frame.call('syntheticClick', inFrame, button, count),
+    move: ({ inFrame }) => frame.call('syntheticMove', inFrame),
+    async hold(start) {
+      await frame.call('syntheticHold', start.inFrame);
+      return {
+        move: ({ inFrame }) => frame.call('syntheticMove', inFrame),
+        release: ({ inFrame }, drop) => frame.call('syntheticRelease', inFrame, drop),
+      };
+    },
+    wheel: ({ inFrame }, by) => frame.call('syntheticWheel', inFrame, by),
     insert: text => frame.call('syntheticInsert', text),
     press(name, held = []) {
       const { text, ...init } = keystroke(name, held);

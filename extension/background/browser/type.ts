@@ -2,10 +2,8 @@
 import type { Field } from '../../page/typing';
 import { ProblemError } from '../../problem';
 import type { Attempt, Modifier, TypeParams } from '../../protocol.gen';
-import { type Action, act } from './action';
+import { type Action, act, SUGGESTIONS_MS } from './action';
 import type { Input } from './input';
-
-const SUGGESTIONS_MS = 350;
 
 export function type(params: TypeParams): Promise<Attempt> {
   const { tabId, target, text, modifiers } = params;
@@ -49,8 +47,7 @@ async function write(input: Input, { entry }: Field, text: string, modifiers: Mo
   // Inserting is fast. The last character is a real key, for pages that listen only to keys.
   const last = text.match(/[ -~]$/)?.[0] ?? '';
   const bulk = text.slice(0, text.length - last.length);
-  if (bulk) await input.insert(bulk);
-  if (last) await input.press(last);
+  await Promise.all([bulk && input.insert(bulk), last && input.press(last)]);
 }
 
 async function checkField(action: Action, line: string, exact: boolean) {

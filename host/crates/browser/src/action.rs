@@ -3,8 +3,13 @@
 
 use std::time::Duration;
 
-use sideclaw_ports::{Effect, Gate, ToolOutput};
-use sideclaw_protocol::browser::{Attempt, Changes, GetTabParams, LocateParams, Locator, Obstacle, Target};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use sideclaw_ports::{Action, Effect, Gate, ToolOutput};
+use sideclaw_protocol::browser::input::{Gesture, GestureParams, LocateAllParams, Point};
+use sideclaw_protocol::browser::{
+    Attempt, Changes, ClickParams, GetTabParams, LocateParams, Locator, MouseButton, Obstacle, Target,
+};
 use sideclaw_protocol::{Method, Problem, ProblemKind, Result};
 use tokio::time::{Instant, sleep};
 use url::Url;
@@ -17,6 +22,14 @@ const DEFAULT_WAIT: Duration = Duration::from_secs(5);
 /// A cover is more often a banner than a spinner, so unless asked we give up on it sooner.
 const DEFAULT_COVER_WAIT: Duration = Duration::from_secs(2);
 const MAX_WAIT_MS: u64 = 300_000;
+const MAX_TEXT_BYTES: usize = 1_000_000;
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Space {
+    Screenshot,
+    Css,
+}
 
 /// Checks a `timeoutMs` argument.
 pub fn wait_limit(milliseconds: Option<u64>) -> Result<Option<Duration>> {
@@ -27,6 +40,16 @@ pub fn wait_limit(milliseconds: Option<u64>) -> Result<Option<Duration>> {
         )),
         _ => Ok(milliseconds.map(Duration::from_millis)),
     }
+}
+
+pub fn check_text_size(bytes: usize) -> Result<()> {
+    if bytes > MAX_TEXT_BYTES {
+        return Err(Problem::bad_input(
+            format!("The text has more than {MAX_TEXT_BYTES} bytes."),
+            "Enter it in parts.",
+        ));
+    }
+    Ok(())
 }
 
 /// Pauses that grow, until a limit.
@@ -61,6 +84,40 @@ pub fn locator(tab: &ChosenTab, uid: Option<String>, selector: Option<String>) -
     }
 }
 
+pub fn named(tab: &ChosenTab, uid: Option<String>, selector: Option<String>) -> Result<Locator> {
+    locator(tab, uid, selector)?
+        .ok_or_else(|| Problem::bad_input("No control was named.", "Give a uid from page_snapshot, or a selector."))
+}
+
+pub async fn locate_named(
+    tab: &ChosenTab,
+    uid: Option<String>,
+    selector: Option<String>,
+    limit: Option<Duration>,
+) -> Result<Target> {
+    locate(tab, named(tab, uid, selector)?, limit).await
+}
+
+/// Also gives the point in CSS pixels.
+pub async fn locate_point(tab: &ChosenTab, given: Point, space: Option<Space>) -> Result<(Point, Target)> {
+    let on_page = tab.profile.browsers.memory.lock().unwrap().screenshot_point(&tab.key(), given);
+    let point = on_page.filter(|_| space != Some(Space::Css)).unwrap_or(given);
+    Ok((point, locate(tab, Locator::Point(point), None).await?))
+}
+
+pub async fn locate_all(tab: &ChosenTab, locators: Vec<Locator>) -> Result<Vec<Target>> {
+    let params = LocateAllParams { tab_id: tab.id, locators };
+    let found = tab.profile.read(&params).await?;
+    let mut targets = Vec::new();
+    for (target, locator) in found.into_iter().zip(params.locators) {
+        targets.push(match target {
+            Some(target) => target,
+            None => locate(tab, locator, None).await?,
+        });
+    }
+    Ok(targets)
+}
+
 /// Waits for a selector to match.
 pub async fn locate(tab: &ChosenTab, locator: Locator, limit: Option<Duration>) -> Result<Target> {
     let params = LocateParams { tab_id: tab.id, locator };
@@ -72,6 +129,9 @@ pub async fn locate(tab: &ChosenTab, locator: Locator, limit: Option<Duration>) 
         let cause = match &params.locator {
             Locator::Selector(_) if backoff.wait(limit.unwrap_or(DEFAULT_WAIT)).await => continue,
             Locator::Selector(selector) => format!("Nothing matches the selector {selector:?}."),
+            Locator::Point(Point { x, y }) => {
+                format!("Nothing that can be reached is at the CSS point ({x:.0}, {y:.0}).")
+            }
             _ => "No field has the focus.".to_owned(),
         };
         return Err(Problem::new(ProblemKind::NotFound, cause, "Take a page_snapshot, and give a uid from it."));
@@ -101,6 +161,71 @@ pub fn effects(
     let other_scheme = submits_to.filter(|url| address::web(url).is_none() && *url != target.frame_url);
     let followed = [follows, other_scheme].into_iter().flatten().filter(leads_away).map(address::reported);
     acted_on.into_iter().map(|url| Ok(Effect::Act(url))).chain(followed.map(|url| url.map(Effect::Follow))).collect()
+}
+
+pub fn click_effects(tab: &ChosenTab, target: &Target) -> Result<Vec<Effect>> {
+    effects(tab, target, target.click_submits_to.as_deref(), target.link.as_deref())
+}
+
+pub fn enter_effects(tab: &ChosenTab, target: &Target) -> Result<Vec<Effect>> {
+    effects(tab, target, target.enter_submits_to.as_deref(), target.link.as_deref())
+}
+
+/// For a later part of an action, whose target was not known when the call was judged.
+pub async fn permit_further(gate: &dyn Gate, declared: &mut Vec<Effect>, mut further: Vec<Effect>) -> Result<()> {
+    further.retain(|effect| !declared.contains(effect));
+    gate.permit(&further).await?;
+    declared.extend(further);
+    Ok(())
+}
+
+/// For a document that turns out to be of another origin than the tab was.
+pub async fn permit_reading(tab: &ChosenTab, gate: &dyn Gate, document_url: &str) -> Result<()> {
+    let url = address::reported(document_url)?;
+    if url.scheme() == "about" || address::same_origin(&url, &tab.url) {
+        return Ok(());
+    }
+    gate.permit(&[Effect::ReadPage(url)]).await
+}
+
+/// The action of a tool that is one gesture. `done` says what it was.
+pub fn of_gesture(
+    tab: ChosenTab,
+    target: Target,
+    planned: Gesture,
+    effects: Vec<Effect>,
+    done: String,
+    include_snapshot: Option<bool>,
+) -> Action {
+    Action::new(label(&target), effects.clone(), move |gate| async move {
+        tab.take_focus();
+        let changes = gesture(&tab, &target, planned).await?;
+        conclude(&tab, &*gate, &effects, done, &changes, include_snapshot.unwrap_or(false)).await
+    })
+}
+
+pub async fn gesture(tab: &ChosenTab, target: &Target, gesture: Gesture) -> Result<Changes> {
+    attempt(tab, target, &GestureParams { tab_id: tab.id, target: target.clone(), gesture }, None).await
+}
+
+pub async fn click(tab: &ChosenTab, target: &Target) -> Result<Changes> {
+    let button = MouseButton::Left;
+    let params = ClickParams { tab_id: tab.id, target: target.clone(), button, scroll_into_view: true, force: false };
+    attempt(tab, target, &params, None).await
+}
+
+pub fn is_interrupted(changes: &Changes) -> bool {
+    changes.landing.is_some() || changes.dialog.is_some()
+}
+
+/// Ends an action of several parts if the page has left, or has opened a dialog.
+pub async fn unless_interrupted(gate: &dyn Gate, declared: &[Effect], changes: &Changes, outcome: &str) -> Result<()> {
+    if !is_interrupted(changes) {
+        return Ok(());
+    }
+    permit_landings(gate, declared, outcome, changes).await?;
+    let cause = format!("{outcome} {}", report::changes(changes).join(" "));
+    Err(Problem::new(ProblemKind::Page, cause, "Deal with that, then take a page_snapshot."))
 }
 
 /// Tries until the target is ready. A try that was blocked did nothing, so it can be repeated.
@@ -133,6 +258,16 @@ pub async fn permit_landing(gate: &dyn Gate, declared: &[Effect], landed: &str) 
     }
 }
 
+async fn permit_landings(gate: &dyn Gate, declared: &[Effect], done: &str, changes: &Changes) -> Result<()> {
+    for landed in changes.landing.iter().map(|landing| &landing.tab).chain(&changes.new_tabs) {
+        permit_landing(gate, declared, &landed.url).await.map_err(|problem| Problem {
+            cause: format!("{done} That led to another site. {}", problem.cause),
+            ..problem
+        })?;
+    }
+    Ok(())
+}
+
 /// The result of an action. `done` says what it was.
 pub async fn conclude(
     tab: &ChosenTab,
@@ -142,12 +277,8 @@ pub async fn conclude(
     changes: &Changes,
     include_snapshot: bool,
 ) -> Result<ToolOutput> {
-    for landed in changes.landing.iter().map(|landing| &landing.tab).chain(&changes.new_tabs) {
-        permit_landing(gate, declared, &landed.url).await.map_err(|problem| Problem {
-            cause: format!("{done} That led to another site. {}", problem.cause),
-            ..problem
-        })?;
-    }
+    permit_landings(gate, declared, &done, changes).await?;
+    changes.new_tabs.iter().for_each(|new| tab.profile.adopt(new.tab_id));
     let mut lines = vec![done];
     lines.extend(report::changes(changes));
     if include_snapshot {

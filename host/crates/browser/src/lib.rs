@@ -4,10 +4,16 @@
 mod action;
 mod address;
 mod browsers;
+mod claims;
+mod developer;
+mod downloads;
+mod keys;
 mod memory;
+mod presence;
 mod profile;
 mod redact;
 mod report;
+mod saving;
 mod snapshot;
 mod tab;
 mod tools;

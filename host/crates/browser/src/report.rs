@@ -111,7 +111,7 @@ pub fn changes(changes: &Changes) -> Vec<String> {
         changes.new_tabs.iter().map(|new| format!("Opened tab {}: {}", new.tab_id, page(&new.title, &new.url))),
     );
     lines.extend(changes.dialog.iter().map(|dialog| {
-        format!("The page's {} dialog is open, for the user to answer: {}", dialog.kind, quoted(&dialog.message))
+        format!("The page's {} dialog is open, for page_handle_dialog: {}", dialog.kind, quoted(&dialog.message))
     }));
     if changes.synthetic {
         let why = "the debugger cannot attach, usually because of another extension's frame";

@@ -4,16 +4,41 @@ use serde::{Deserialize, Serialize};
 
 use crate::method::methods;
 
+pub mod developer;
+pub mod input;
+pub mod presence;
+
 methods! {
     "tabs.list": ListTabsParams => Vec<Tab>,
     "tabs.get": GetTabParams => Tab,
     "tabs.active": ActiveTabParams => Option<ActiveTab>,
     "tabs.create": CreateTabParams => Landing,
     "tabs.navigate": NavigateParams => Landing,
+    "tabs.activate": presence::ActivateTabParams => Tab,
+    "tabs.close": presence::CloseTabParams => bool,
+    "presence.show": presence::ShowClaimsParams => (),
     "page.read": ReadPageParams => Vec<PageDocument>,
     "page.locate": LocateParams => Option<Target>,
     "page.click": ClickParams => Attempt,
     "page.type": TypeParams => Attempt,
+    "page.locateAll": input::LocateAllParams => Vec<Option<Target>>,
+    "page.fill": input::FillParams => input::Filled,
+    "page.gesture": input::GestureParams => Attempt,
+    "page.scroll": input::ScrollParams => input::Scrolled,
+    "page.focusState": input::FocusStateParams => input::FocusState,
+    "page.dialog": input::GetDialogParams => Option<Dialog>,
+    "page.answerDialog": input::AnswerDialogParams => Changes,
+    "page.probe": input::ProbeParams => input::Sighting,
+    "page.frames": developer::FindFrameParams => Vec<developer::FrameAddress>,
+    "page.evaluate": developer::EvaluateParams => developer::Evaluated,
+    "page.fetch": developer::FetchParams => developer::Fetched,
+    "page.print": developer::PrintParams => developer::Printed,
+    "job.cancel": developer::CancelParams => (),
+    "capture.hold": developer::HoldParams => (),
+    "capture.console": developer::ReadConsoleParams => developer::Captured<developer::ConsoleMessage>,
+    "capture.network": developer::ReadNetworkParams => developer::Captured<developer::NetworkRequest>,
+    "capture.request": developer::GetRequestParams => developer::Exchange,
+    "downloads.list": developer::ListDownloadsParams => Vec<developer::Download>,
     "page.screenshot": ScreenshotParams => Screenshot,
 }
 
@@ -105,7 +130,18 @@ pub struct ReadPageParams {
     /// Reads only the top document's elements that match.
     pub selector: Option<String>,
     pub bounds: bool,
-    pub markup: bool,
+    pub mode: ReadMode,
+}
+
+/// What the nodes are for, so that the page can leave out the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub enum ReadMode {
+    Outline,
+    Controls,
+    Text,
+    Markup,
 }
 
 /// The visible content of one frame. The top frame comes first, and parents before their children.
@@ -194,6 +230,11 @@ pub enum Locator {
     Element { document_id: String, element: u64 },
     Selector(String),
     Focus,
+    /// What would get a key: the focused element, or else the page.
+    Keyboard,
+    /// What would get a click there, in the top frame's viewport.
+    Point(input::Point),
+    Page,
 }
 
 /// An element as it was when located. An action refuses it if any of this no longer holds.
@@ -202,6 +243,7 @@ pub enum Locator {
 #[serde(rename_all = "camelCase")]
 pub struct Target {
     pub document_id: String,
+    /// 0 for what is no control, and was found by its place or by having the focus.
     pub element: u64,
     pub role: String,
     pub name: String,

@@ -1,4 +1,4 @@
-//! `page_click`.
+//! `page_click`, `page_click_xy` and `page_hover`.
 
 use std::sync::Arc;
 
@@ -6,17 +6,39 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use sideclaw_ports::{Action, Tool, ToolContext};
-use sideclaw_protocol::browser::{ClickParams, MouseButton};
+use sideclaw_protocol::browser::input::{Gesture, Point};
+use sideclaw_protocol::browser::{ClickParams, MouseButton, Target};
 use sideclaw_protocol::{Problem, Result};
 
+use crate::action::Space;
 use crate::tab::ChosenTab;
-use crate::{Browsers, action, report};
+use crate::{Browsers, action, keys, report};
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Button {
+    Left,
+    Right,
+    Middle,
+}
+
+fn button_for(target: &Target, button: Option<Button>) -> Result<MouseButton> {
+    match button {
+        None | Some(Button::Left) => Ok(MouseButton::Left),
+        Some(Button::Right) => Ok(MouseButton::Right),
+        // On Linux it pastes what the user last selected.
+        Some(Button::Middle) if matches!(target.role.as_str(), "textbox" | "searchbox" | "combobox" | "spinbutton") => {
+            Err(keys::would_paste())
+        }
+        Some(Button::Middle) => Ok(MouseButton::Middle),
+    }
+}
 
 pub struct PageClick(pub Arc<Browsers>);
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
-pub struct Args {
+pub struct ClickArgs {
     uid: Option<String>,
     selector: Option<String>,
     button: Option<Button>,
@@ -28,37 +50,22 @@ pub struct Args {
     profile: Option<String>,
 }
 
-#[derive(PartialEq, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum Button {
-    Left,
-    Right,
-    Middle,
-}
-
 #[async_trait]
 impl Tool for PageClick {
-    type Args = Args;
+    type Args = ClickArgs;
     const NAME: &'static str = "page_click";
     const DESCRIPTION: &'static str = "Click a control, by uid or CSS selector.";
     const CONCURRENT: bool = false;
 
-    async fn prepare(&self, args: Args, context: &ToolContext) -> Result<Action> {
+    async fn prepare(&self, args: ClickArgs, context: &ToolContext) -> Result<Action> {
         let limit = action::wait_limit(args.timeout_ms)?;
         let tab = ChosenTab::choose(&self.0, args.profile, args.tab_id, context).await?;
-        let locator = action::locator(&tab, args.uid, args.selector)?.ok_or_else(|| {
-            Problem::bad_input("No control was named.", "Give a uid from page_snapshot, or a selector.")
-        })?;
-        let target = action::locate(&tab, locator, limit).await?;
-        let effects = action::effects(&tab, &target, target.click_submits_to.as_deref(), target.link.as_deref())?;
+        let target = action::locate_named(&tab, args.uid, args.selector, limit).await?;
+        let effects = action::click_effects(&tab, &target)?;
         let params = ClickParams {
             tab_id: tab.id,
+            button: button_for(&target, args.button)?,
             target,
-            button: match args.button {
-                None | Some(Button::Left) => MouseButton::Left,
-                Some(Button::Right) => MouseButton::Right,
-                Some(Button::Middle) => MouseButton::Middle,
-            },
             scroll_into_view: args.scroll_into_view.unwrap_or(true),
             force: args.force.unwrap_or(false),
         };
@@ -68,5 +75,73 @@ impl Tool for PageClick {
             let done = format!("Clicked {}.", report::control(&params.target));
             action::conclude(&tab, &*gate, &effects, done, &changes, args.include_snapshot.unwrap_or(false)).await
         }))
+    }
+}
+
+pub struct PageClickXy(pub Arc<Browsers>);
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct PointArgs {
+    x: f64,
+    y: f64,
+    space: Option<Space>,
+    button: Option<Button>,
+    click_count: Option<u32>,
+    settle: Option<bool>,
+    include_snapshot: Option<bool>,
+    tab_id: Option<i64>,
+    profile: Option<String>,
+}
+
+#[async_trait]
+impl Tool for PageClickXy {
+    type Args = PointArgs;
+    const NAME: &'static str = "page_click_xy";
+    const DESCRIPTION: &'static str = "Click a point of the latest screenshot.";
+    const CONCURRENT: bool = false;
+
+    async fn prepare(&self, args: PointArgs, context: &ToolContext) -> Result<Action> {
+        let count = match args.click_count.unwrap_or(1) {
+            count @ 1..=3 => count as u8,
+            count => {
+                return Err(Problem::bad_input(format!("A clickCount of {count} is out of range."), "Give 1, 2 or 3."));
+            }
+        };
+        let tab = ChosenTab::choose(&self.0, args.profile, args.tab_id, context).await?;
+        let (point, target) = action::locate_point(&tab, Point { x: args.x, y: args.y }, args.space).await?;
+        let effects = action::click_effects(&tab, &target)?;
+        let (button, settle) = (button_for(&target, args.button)?, args.settle.unwrap_or(true));
+        let done = format!("Clicked {}.", report::control(&target));
+        let gesture = Gesture::ClickAt { point, button, count, settle };
+        Ok(action::of_gesture(tab, target, gesture, effects, done, args.include_snapshot))
+    }
+}
+
+pub struct PageHover(pub Arc<Browsers>);
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct HoverArgs {
+    uid: Option<String>,
+    selector: Option<String>,
+    include_snapshot: Option<bool>,
+    tab_id: Option<i64>,
+    profile: Option<String>,
+}
+
+#[async_trait]
+impl Tool for PageHover {
+    type Args = HoverArgs;
+    const NAME: &'static str = "page_hover";
+    const DESCRIPTION: &'static str = "Move the pointer onto an element.";
+    const CONCURRENT: bool = false;
+
+    async fn prepare(&self, args: HoverArgs, context: &ToolContext) -> Result<Action> {
+        let tab = ChosenTab::choose(&self.0, args.profile, args.tab_id, context).await?;
+        let target = action::locate_named(&tab, args.uid, args.selector, None).await?;
+        let effects = action::effects(&tab, &target, None, None)?;
+        let done = format!("The pointer is on {}.", report::control(&target));
+        Ok(action::of_gesture(tab, target, Gesture::Hover, effects, done, args.include_snapshot))
     }
 }

@@ -6,13 +6,13 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use sideclaw_ports::{Action, Effect, Tool, ToolContext};
-use sideclaw_protocol::browser::{Locator, Modifier, Target, TypeParams};
-use sideclaw_protocol::{Problem, ProblemKind, Result};
+use sideclaw_protocol::browser::{Locator, Target, TypeParams};
+use sideclaw_protocol::{Problem, Result};
 
+use crate::keys::Held;
 use crate::tab::ChosenTab;
-use crate::{Browsers, action, report};
+use crate::{Browsers, action, keys, report};
 
-const MAX_BYTES: usize = 1_000_000;
 const MAX_KEY_PRESSES: usize = 2000;
 
 pub struct PageType(pub Arc<Browsers>);
@@ -38,27 +38,6 @@ pub struct Args {
     profile: Option<String>,
 }
 
-#[derive(Deserialize, JsonSchema)]
-enum Held {
-    Alt,
-    Control,
-    Meta,
-    Shift,
-    ControlOrMeta,
-}
-
-impl From<Held> for Modifier {
-    fn from(held: Held) -> Self {
-        match held {
-            Held::Alt => Self::Alt,
-            Held::Control => Self::Control,
-            Held::Meta => Self::Meta,
-            Held::Shift => Self::Shift,
-            Held::ControlOrMeta => Self::ControlOrMeta,
-        }
-    }
-}
-
 #[async_trait]
 impl Tool for PageType {
     type Args = Args;
@@ -68,8 +47,8 @@ impl Tool for PageType {
 
     async fn prepare(&self, args: Args, context: &ToolContext) -> Result<Action> {
         let limit = action::wait_limit(args.timeout_ms)?;
-        let modifiers: Vec<_> = args.modifiers.into_iter().flatten().map(Modifier::from).collect();
-        refuse_pasting(&args.text, &modifiers)?;
+        let modifiers = keys::modifiers(args.modifiers);
+        args.text.matches(['v', 'V']).try_for_each(|key| keys::refuse_pasting(key, &modifiers))?;
         let mut parts = parts_between_tabs(&args.text, args.submit.unwrap_or(false))?.into_iter();
         let text = parts.next().unwrap_or_default();
         let tab = ChosenTab::choose(&self.0, args.profile, args.tab_id, context).await?;
@@ -98,10 +77,7 @@ impl Tool for PageType {
                         return Err(Problem::bad_input("The page then navigated.", "Type the rest on the new page."));
                     }
                     params.target = action::locate(&tab, Locator::Focus, limit).await?;
-                    let mut further = effects_of(&tab, &params.target, &text)?;
-                    further.retain(|effect| !effects.contains(effect));
-                    gate.permit(&further).await?;
-                    effects.extend(further);
+                    action::permit_further(&*gate, &mut effects, effects_of(&tab, &params.target, &text)?).await?;
                     params.text = text;
                     action::attempt(&tab, &params.target, &params, limit).await
                 };
@@ -114,25 +90,13 @@ impl Tool for PageType {
     }
 }
 
-/// The clipboard is the user's, and often holds a password.
-fn refuse_pasting(text: &str, modifiers: &[Modifier]) -> Result<()> {
-    let is_command = |held: &Modifier| !matches!(held, Modifier::Alt | Modifier::Shift);
-    if text.contains(['v', 'V']) && modifiers.iter().any(is_command) {
-        return Err(Problem::new(
-            ProblemKind::Refused,
-            "That would paste the user's clipboard.",
-            "Type the text itself.",
-        ));
-    }
-    Ok(())
-}
-
 /// Each part goes to one field, and ends with the tab that leaves it.
 fn parts_between_tabs(text: &str, submit: bool) -> Result<Vec<String>> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n") + if submit { "\n" } else { "" };
-    if text.len() > MAX_BYTES || text.matches(['\n', '\t']).count() > MAX_KEY_PRESSES {
+    action::check_text_size(text.len())?;
+    if text.matches(['\n', '\t']).count() > MAX_KEY_PRESSES {
         return Err(Problem::bad_input(
-            format!("The text has more than {MAX_BYTES} bytes, or more than {MAX_KEY_PRESSES} line breaks and tabs."),
+            format!("The text has more than {MAX_KEY_PRESSES} line breaks and tabs."),
             "Type it in parts, with clear set to false.",
         ));
     }
@@ -140,6 +104,5 @@ fn parts_between_tabs(text: &str, submit: bool) -> Result<Vec<String>> {
 }
 
 fn effects_of(tab: &ChosenTab, target: &Target, text: &str) -> Result<Vec<Effect>> {
-    let enter = |_: &&str| text.contains('\n');
-    action::effects(tab, target, target.enter_submits_to.as_deref().filter(enter), target.link.as_deref().filter(enter))
+    if text.contains('\n') { action::enter_effects(tab, target) } else { action::effects(tab, target, None, None) }
 }

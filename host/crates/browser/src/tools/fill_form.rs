@@ -1,0 +1,161 @@
+//! `page_fill_form`.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use sideclaw_ports::{Action, Effect, Gate, Tool, ToolContext};
+use sideclaw_protocol::browser::input::{FieldValue, FillParams, Gesture};
+use sideclaw_protocol::browser::{Changes, Target, TypeParams};
+use sideclaw_protocol::{Problem, ProblemKind, Result};
+
+use crate::tab::ChosenTab;
+use crate::{Browsers, action, redact, report};
+
+const MAX_FIELDS: usize = 500;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Field {
+    uid: Option<String>,
+    selector: Option<String>,
+    value: String,
+}
+
+pub struct PageFillForm(pub Arc<Browsers>);
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Args {
+    fields: Vec<Field>,
+    submit: Option<bool>,
+    include_snapshot: Option<bool>,
+    tab_id: Option<i64>,
+    profile: Option<String>,
+}
+
+#[async_trait]
+impl Tool for PageFillForm {
+    type Args = Args;
+    const NAME: &'static str = "page_fill_form";
+    const DESCRIPTION: &'static str = "Fill many fields at once. A checkbox takes true or false.";
+    const CONCURRENT: bool = false;
+
+    async fn prepare(&self, args: Args, context: &ToolContext) -> Result<Action> {
+        if !(1..=MAX_FIELDS).contains(&args.fields.len()) {
+            return Err(Problem::bad_input(
+                "The number of fields is out of range.",
+                format!("Give 1 to {MAX_FIELDS}."),
+            ));
+        }
+        action::check_text_size(args.fields.iter().map(|field| field.value.len()).sum())?;
+        let tab = ChosenTab::choose(&self.0, args.profile, args.tab_id, context).await?;
+        let named =
+            args.fields.into_iter().map(|field| Ok((action::named(&tab, field.uid, field.selector)?, field.value)));
+        let (locators, values): (Vec<_>, Vec<_>) = named.collect::<Result<_>>()?;
+        let targets = action::locate_all(&tab, locators).await?;
+        let fields: Vec<_> =
+            targets.into_iter().zip(values).map(|(target, value)| FieldValue { target, value }).collect();
+        let submit_from = fields.last().map(|field| field.target.clone()).filter(|_| args.submit == Some(true));
+        let filling = fields.iter().map(|field| action::effects(&tab, &field.target, None, None));
+        let mut effects = Vec::new();
+        for further in filling.chain(submit_from.iter().map(|last| action::enter_effects(&tab, last))) {
+            let further: Vec<_> = further?.into_iter().filter(|effect| !effects.contains(effect)).collect();
+            effects.extend(further);
+        }
+        let labels: Vec<_> = fields.iter().map(|field| action::label(&field.target)).collect();
+        Ok(Action::new(report::split_at_word(&labels.join(", "), 120).0, effects.clone(), move |gate| async move {
+            tab.take_focus();
+            let mut form = Form { tab: &tab, fields: &fields, values: Vec::new(), changes: Changes::default() };
+            let outcome = form.complete(&*gate, &effects, submit_from.as_ref()).await;
+            let done = form.summary();
+            outcome.map_err(|problem| Problem { cause: format!("{done} {}", problem.cause), ..problem })?;
+            let done = if submit_from.is_some() { format!("{done}\nSubmitted the form.") } else { done };
+            action::conclude(&tab, &*gate, &effects, done, &form.changes, args.include_snapshot.unwrap_or(false)).await
+        }))
+    }
+}
+
+struct Form<'a> {
+    tab: &'a ChosenTab,
+    fields: &'a [FieldValue],
+    /// For each field that is filled, what it holds if that is not what was given.
+    values: Vec<Option<String>>,
+    changes: Changes,
+}
+
+impl Form<'_> {
+    async fn complete(&mut self, gate: &dyn Gate, effects: &[Effect], submit_from: Option<&Target>) -> Result<()> {
+        let mut clicked = None;
+        while self.values.len() < self.fields.len() {
+            let index = self.values.len();
+            let rest = &self.fields[index..];
+            let FieldValue { target, value } = &rest[0];
+            let fields =
+                rest.iter().take_while(|field| field.target.document_id == target.document_id).cloned().collect();
+            let filled = self.tab.profile.act(&FillParams { tab_id: self.tab.id, fields }, Duration::ZERO).await?;
+            self.changes = filled.changes;
+            if !filled.values.is_empty() || action::is_interrupted(&self.changes) {
+                self.values.extend(filled.values);
+            } else if !filled.must_click {
+                self.changes = type_into(self.tab, target, value).await?;
+                self.values.push(self.changes.value.take());
+            } else if clicked.replace(index) == Some(index) {
+                let cause = format!("A click did not set the {} to {value}.", report::control(target));
+                return Err(Problem::new(ProblemKind::Page, cause, "To clear a radio button, set another to true."));
+            } else {
+                action::permit_further(gate, &mut effects.to_vec(), action::click_effects(self.tab, target)?).await?;
+                // The next round checks that it took.
+                self.changes = action::click(self.tab, target).await?;
+            }
+            if self.values.len() < self.fields.len() || submit_from.is_some() {
+                action::unless_interrupted(gate, effects, &self.changes, "The page interrupted the rest.").await?;
+            }
+        }
+        match submit_from {
+            Some(last) if last.enter_submits_to.is_some() => {
+                self.changes = action::gesture(self.tab, last, Gesture::Submit).await?
+            }
+            Some(last) => self.changes = type_line(self.tab, last, "\n").await?,
+            None => {}
+        }
+        Ok(())
+    }
+
+    fn summary(&self) -> String {
+        let differences = self.fields.iter().zip(&self.values).filter_map(|(field, value)| {
+            let value = report::quoted(&redact::text(value.as_ref()?));
+            Some(format!("\nThe {} now holds {value}.", report::control(&field.target)))
+        });
+        format!("Filled {} of {} fields.{}", self.values.len(), self.fields.len(), differences.collect::<String>())
+    }
+}
+
+/// Line breaks and tabs are pasted, since as keys they could send the form or leave the field.
+async fn type_into(tab: &ChosenTab, target: &Target, value: &str) -> Result<Changes> {
+    if !value.contains(['\n', '\r', '\t']) {
+        return type_line(tab, target, value).await;
+    }
+    let cleared = type_line(tab, target, "").await?;
+    if value == "\n" {
+        return Ok(cleared);
+    }
+    action::gesture(tab, target, Gesture::Paste { text: value.to_owned(), settle: false }).await
+}
+
+async fn type_line(tab: &ChosenTab, target: &Target, text: &str) -> Result<Changes> {
+    let params = TypeParams {
+        tab_id: tab.id,
+        target: target.clone(),
+        text: text.to_owned(),
+        modifiers: Vec::new(),
+        clear: true,
+        require_empty: false,
+        exact: true,
+        force: false,
+        settle: false,
+    };
+    action::attempt(tab, target, &params, None).await
+}

@@ -1,0 +1,147 @@
+//! `page_focus` and `page_focus_state`.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use sideclaw_ports::{Action, Effect, Gate, Tool, ToolContext, ToolOutput};
+use sideclaw_protocol::browser::input::GestureParams;
+use sideclaw_protocol::browser::input::{FocusState, FocusStateParams, Gesture};
+use sideclaw_protocol::browser::{Attempt, Obstacle};
+use sideclaw_protocol::browser::{Changes, Target};
+use sideclaw_protocol::{Problem, ProblemKind, Result};
+
+use crate::tab::ChosenTab;
+use crate::{Browsers, action, redact, report};
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Mode {
+    Auto,
+    Js,
+    Click,
+    #[serde(rename = "blur+click")]
+    BlurAndClick,
+}
+
+pub struct PageFocus(pub Arc<Browsers>);
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct FocusArgs {
+    uid: Option<String>,
+    selector: Option<String>,
+    mode: Option<Mode>,
+    include_snapshot: Option<bool>,
+    tab_id: Option<i64>,
+    profile: Option<String>,
+}
+
+#[async_trait]
+impl Tool for PageFocus {
+    type Args = FocusArgs;
+    const NAME: &'static str = "page_focus";
+    const DESCRIPTION: &'static str = "Give an element the keyboard focus.";
+    const CONCURRENT: bool = false;
+
+    async fn prepare(&self, args: FocusArgs, context: &ToolContext) -> Result<Action> {
+        let tab = ChosenTab::choose(&self.0, args.profile, args.tab_id, context).await?;
+        let target = action::locate_named(&tab, args.uid, args.selector, None).await?;
+        let mode = args.mode.unwrap_or(Mode::Auto);
+        let effects = match mode {
+            Mode::Js => action::effects(&tab, &target, None, None)?,
+            _ => action::click_effects(&tab, &target)?,
+        };
+        Ok(Action::new(action::label(&target), effects.clone(), move |gate| async move {
+            tab.take_focus();
+            let (changes, clicked) = focus(&tab, &target, mode).await?;
+            let mut done = format!("{} {}.", if clicked { "Clicked" } else { "Focused" }, report::control(&target));
+            if !action::is_interrupted(&changes) {
+                let state = read_state(&tab, &*gate).await?;
+                match (clicked, &state.control) {
+                    (true, None) => {
+                        let cause = format!("{done} Nothing took the focus.");
+                        return Err(Problem::new(ProblemKind::Page, cause, "Name a field from page_snapshot."));
+                    }
+                    (true, Some(_)) => done = format!("{done}\n{}", describe(&state)),
+                    (false, None) => done += " The page then took the focus away.",
+                    (false, Some(_)) => {}
+                }
+            }
+            action::conclude(&tab, &*gate, &effects, done, &changes, args.include_snapshot.unwrap_or(false)).await
+        }))
+    }
+}
+
+/// Also tells whether it took a click.
+async fn focus(tab: &ChosenTab, target: &Target, mode: Mode) -> Result<(Changes, bool)> {
+    match mode {
+        Mode::Js => return Ok((action::gesture(tab, target, Gesture::Focus).await?, false)),
+        Mode::Auto => {
+            let params = GestureParams { tab_id: tab.id, target: target.clone(), gesture: Gesture::Focus };
+            match tab.profile.act(&params, Duration::ZERO).await? {
+                Attempt::Done(changes) => return Ok((*changes, false)),
+                Attempt::Blocked(Obstacle::Unfocusable) => {}
+                // A button that is only late must not be pressed once it is ready.
+                Attempt::Blocked(_) => return Ok((action::attempt(tab, target, &params, None).await?, false)),
+            }
+        }
+        Mode::BlurAndClick => drop(action::gesture(tab, target, Gesture::Blur).await?),
+        Mode::Click => {}
+    }
+    let mut changes = action::click(tab, target).await?;
+    // The result names the focus in full.
+    changes.page.iter_mut().for_each(|page| page.focus = None);
+    Ok((changes, true))
+}
+
+pub struct PageFocusState(pub Arc<Browsers>);
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct StateArgs {
+    tab_id: Option<i64>,
+    profile: Option<String>,
+}
+
+#[async_trait]
+impl Tool for PageFocusState {
+    type Args = StateArgs;
+    const NAME: &'static str = "page_focus_state";
+    const DESCRIPTION: &'static str = "Tell what has the focus, its value and selection.";
+    const CONCURRENT: bool = false;
+    const READ_ONLY: bool = true;
+
+    async fn prepare(&self, args: StateArgs, context: &ToolContext) -> Result<Action> {
+        let tab = ChosenTab::choose(&self.0, args.profile, args.tab_id, context).await?;
+        Ok(Action::new(tab.label(), vec![Effect::ReadPage(tab.url.clone())], move |gate| async move {
+            tab.take_focus();
+            Ok(ToolOutput::text(describe(&read_state(&tab, &*gate).await?)))
+        }))
+    }
+}
+
+async fn read_state(tab: &ChosenTab, gate: &dyn Gate) -> Result<FocusState> {
+    let state = tab.profile.read(&FocusStateParams { tab_id: tab.id }).await?;
+    action::permit_reading(tab, gate, &state.frame_url).await?;
+    Ok(state)
+}
+
+fn describe(state: &FocusState) -> String {
+    let mut lines = vec![match &state.control {
+        Some(control) => format!("The focus is on {}.", format!("{control} {}", state.states).trim_end()),
+        None => "No control has the focus.".to_owned(),
+    }];
+    lines.extend(state.value.iter().map(|value| format!("Value: {}", report::quoted(value))));
+    lines.extend(state.selection.iter().map(|(start, end)| {
+        if start == end { format!("Caret: {start}") } else { format!("Selection: {start} to {end}") }
+    }));
+    lines.extend(state.selected_text.iter().map(|text| format!("Selected: {}", report::quoted(text))));
+    lines.extend(state.active_item.iter().map(|item| format!("Active item: {item}")));
+    lines.extend(state.row.iter().map(|row| format!("Row: {}", report::quoted(row))));
+    lines.extend(state.column.iter().map(|column| format!("Column: {}", report::quoted(column))));
+    lines.extend(state.popups.iter().map(|popup| format!("Open: {popup}")));
+    redact::text(&lines.join("\n")).into_owned()
+}

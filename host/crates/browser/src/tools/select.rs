@@ -1,0 +1,42 @@
+//! `page_select`.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use sideclaw_ports::{Action, Tool, ToolContext};
+use sideclaw_protocol::Result;
+use sideclaw_protocol::browser::input::Gesture;
+
+use crate::tab::ChosenTab;
+use crate::{Browsers, action, report};
+
+pub struct PageSelect(pub Arc<Browsers>);
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Args {
+    uid: Option<String>,
+    selector: Option<String>,
+    values: Vec<String>,
+    include_snapshot: Option<bool>,
+    tab_id: Option<i64>,
+    profile: Option<String>,
+}
+
+#[async_trait]
+impl Tool for PageSelect {
+    type Args = Args;
+    const NAME: &'static str = "page_select";
+    const DESCRIPTION: &'static str = "Choose options of a <select>, by label or value.";
+    const CONCURRENT: bool = false;
+
+    async fn prepare(&self, args: Args, context: &ToolContext) -> Result<Action> {
+        let tab = ChosenTab::choose(&self.0, args.profile, args.tab_id, context).await?;
+        let target = action::locate_named(&tab, args.uid, args.selector, None).await?;
+        let effects = action::effects(&tab, &target, None, None)?;
+        let done = format!("Chose in {}.", report::control(&target));
+        Ok(action::of_gesture(tab, target, Gesture::Select(args.values), effects, done, args.include_snapshot))
+    }
+}
