@@ -1,6 +1,6 @@
 // What the extension's pages and its service worker say to each other: the host's own protocol,
 // plus the states that only the worker can know.
-import type { ClientMessage, HostMessage, Link } from './protocol.gen';
+import type { ClaimedTab, ClientMessage, HostMessage, Link } from './protocol.gen';
 
 export const PAGE_PORT = 'sideclaw';
 
@@ -13,3 +13,14 @@ export type PageMessage = Extract<ClientMessage, { request: unknown } | { start:
 /** `connection` comes first and at each change. After each `up`, a page must watch its chat again. */
 export type WorkerMessage =
   { connection: Connection } | Extract<HostMessage, { response: unknown } | { event: unknown }>;
+
+/** The service worker's port to the overlay on a claimed tab. */
+export const OVERLAY_PORT = 'overlay';
+
+/** A hidden view is acknowledged by its `serial`: at once, or with `awaitDrawing` when it is off the screen. */
+export type OverlayView = Omit<ClaimedTab, 'tabId'> & { serial: number; hidden: boolean; awaitDrawing: boolean };
+
+/** A trusted click on one of the overlay's buttons, in the viewport and in milliseconds since 1970. */
+export type Press = { button: 'stop' | 'done'; x: number; y: number; at: number };
+
+export type OverlayMessage = { press: Press } | { hidden: number };

@@ -2,6 +2,7 @@
 // reconnects when the host goes away.
 import type { Connection } from '../messages';
 import { type ClientMessage, HOST_NAME, type HostMessage } from '../protocol.gen';
+import { brand, ownLabel, profileTag } from '../ui/profile';
 
 const FIRST_RETRY_MS = 50;
 const LAST_RETRY_MS = 3200;
@@ -61,11 +62,16 @@ export class HostLink {
     this.#port.postMessage(message);
   }
 
+  /** Tells the host the profile's new label. */
+  async relabel(): Promise<void> {
+    const greeting = await hello();
+    if (this.connection.type === 'up') this.send(greeting);
+  }
+
   async #linked(link: Connection, reply: (message: ClientMessage) => void): Promise<void> {
     const port = this.#port;
     if (link.type === 'up') {
-      const version = chrome.runtime.getManifest().version_name ?? '';
-      reply({ hello: { profile: await profileId(), label: brand(), version } });
+      reply(await hello());
       // A daemon that dies straight after each start must not be restarted in a tight loop.
       setTimeout(() => {
         if (this.#port === port) this.#retryMs = FIRST_RETRY_MS;
@@ -92,16 +98,7 @@ export class HostLink {
   }
 }
 
-async function profileId(): Promise<string> {
-  const stored = await chrome.storage.local.get<{ profile?: string }>('profile');
-  if (stored.profile) return stored.profile;
-  const profile = crypto.randomUUID().slice(0, 8);
-  await chrome.storage.local.set({ profile });
-  return profile;
-}
-
-function brand(): string {
-  const { userAgentData } = navigator as { userAgentData?: { brands: { brand: string }[] } };
-  const brands = userAgentData?.brands.map(entry => entry.brand) ?? [];
-  return brands.find(name => !/Chromium|Not.A.Brand/i.test(name)) ?? 'Chromium';
+async function hello(): Promise<ClientMessage> {
+  const [profile, label] = await Promise.all([profileTag(), ownLabel()]);
+  return { hello: { profile, label: label || brand(), version: chrome.runtime.getManifest().version_name ?? '' } };
 }

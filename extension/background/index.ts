@@ -2,8 +2,10 @@
 import type { WorkerMessage } from '../messages';
 import type { Event } from '../protocol.gen';
 import { answerHost } from './browser';
+import { dropHolds } from './browser/debugger';
 import { HostLink } from './host-link';
 import { returnResponse, servePages, tellConnection, tellPages } from './pages';
+import { showClaims, startPresence } from './presence';
 
 type Activity = Extract<Event, { type: 'activity' }>;
 
@@ -13,7 +15,11 @@ let activity = IDLE;
 
 const link = new HostLink(
   connection => {
-    if (connection.type !== 'up') showActivity(IDLE);
+    if (connection.type !== 'up') {
+      showActivity(IDLE);
+      void showClaims({ tabs: [] });
+    }
+    if (connection.type !== 'up') dropHolds();
     tellConnection(connection);
   },
   (message, reply) => {
@@ -41,6 +47,10 @@ function showActivity(next: Activity): void {
 }
 
 servePages(link, (): WorkerMessage[] => [{ connection: link.connection }, { event: activity }]);
+startPresence(request => {
+  if (link.connection.type === 'up') link.send({ request });
+});
+chrome.storage.local.onChanged.addListener(({ label }) => label && void link.relabel());
 chrome.runtime.onStartup.addListener(() => link.connect());
 chrome.alarms.onAlarm.addListener(() => link.connect());
 void chrome.action.setBadgeBackgroundColor({ color: '#d9480f' });

@@ -6,8 +6,10 @@ import { Logo } from '../ui/icon';
 import { mount } from '../ui/mount';
 import { SettingsProblem } from '../ui/problem-card';
 import { settings, settingsProblem } from '../ui/settings';
+import { DeveloperTools } from './developer-tools';
 import { Models } from './models';
 import { AllowedSites, DefaultMode, StepLimit } from './permissions';
+import { ProfileLabel } from './profile';
 import { Shortcut } from './shortcut';
 import './options.css';
 
@@ -26,6 +28,8 @@ function Options(): VNode {
           <DefaultMode settings={current} />
           <AllowedSites settings={current} />
           <StepLimit settings={current} />
+          <DeveloperTools settings={current} />
+          <ProfileLabel />
           <Shortcut />
         </>
       )}

@@ -1,7 +1,19 @@
 // Listing, opening and steering tabs.
 import { ProblemError } from '../../problem';
-import type { ActiveTab, CreateTabParams, Landing, NavigateParams, Tab } from '../../protocol.gen';
+import type {
+  ActivateTabParams,
+  ActiveTab,
+  CloseTabParams,
+  CreateTabParams,
+  Landing,
+  NavigateParams,
+  Tab,
+} from '../../protocol.gen';
+import { watchListeners } from './listeners';
+import { LATE, within } from './time';
 import { watching } from './watch';
+
+const CLOSE_MS = 5000;
 
 chrome.windows.onFocusChanged.addListener(windowId => {
   if (windowId !== chrome.windows.WINDOW_ID_NONE) void chrome.storage.session.set({ focusedAt: Date.now() });
@@ -39,6 +51,7 @@ export function createTab({ url, active, timeoutMs }: CreateTabParams): Promise<
   return watching(async watch => {
     // A browser can keep running with no window, as it does on macOS.
     const hasWindow = (await chrome.windows.getAll({ windowTypes: ['normal'] })).length > 0;
+    await watchListeners(url);
     const tab = hasWindow
       ? await chrome.tabs.create({ url, active })
       : (await chrome.windows.create({ url, focused: active }))?.tabs?.[0];
@@ -51,8 +64,25 @@ export function createTab({ url, active, timeoutMs }: CreateTabParams): Promise<
 export function navigate({ tabId, url, until, timeoutMs }: NavigateParams): Promise<Landing> {
   return watching(async watch => {
     await getTab(tabId);
+    await watchListeners(url);
     await chrome.tabs.update(tabId, { url });
     const state = await watch.load(tabId, 0, until, timeoutMs, url);
     return { tab: await getTab(tabId), state };
   });
+}
+
+export async function activateTab({ tabId }: ActivateTabParams): Promise<Tab> {
+  const { windowId } = await getTab(tabId);
+  await Promise.all([chrome.tabs.update(tabId, { active: true }), chrome.windows.update(windowId, { focused: true })]);
+  return getTab(tabId);
+}
+
+/** False if the page holds on, as it does while it asks the user about unsaved changes. */
+export async function closeTab({ tabId, url }: CloseTabParams): Promise<boolean> {
+  const [then, now] = [new URL(url), new URL((await getTab(tabId)).url)];
+  if (then.protocol !== now.protocol || then.host !== now.host) {
+    const cause = 'The tab went to another site after the call was made, so it was not closed.';
+    throw new ProblemError('page', cause, 'Look at it with tabs_list before closing it.');
+  }
+  return (await within(CLOSE_MS, chrome.tabs.remove(tabId))) !== LATE;
 }

@@ -12,6 +12,7 @@ import { resolveCall, toolWords } from './tool-words';
 const STATES = {
   running: 'running',
   waiting: 'toolWaiting',
+  'handed-over': 'toolYourTurn',
   done: 'toolDone',
   failed: 'toolFailed',
   abandoned: 'toolAbandoned',
@@ -26,7 +27,8 @@ interface Props {
 export function ToolChip({ call, result, run }: Props): VNode {
   const { name, payload } = useMemo(() => resolveCall(call), [call]);
   const { icon, action, done } = toolWords(name);
-  const state = stateOf({ call, result, run });
+  const progress = stateOf({ call, result, run });
+  const state = progress === 'running' && name === 'request_human' ? 'handed-over' : progress;
   const target = result?.target ?? run?.tools.find(tool => tool.callId === call.id)?.target;
   const summary = (
     <>

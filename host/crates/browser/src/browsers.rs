@@ -13,16 +13,25 @@ use sideclaw_protocol::{Problem, ProblemKind, Result};
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout, timeout_at};
 
+use crate::claims::Claims;
+use crate::developer::capture::Holds;
+use crate::downloads::Downloads;
 use crate::memory::Memory;
-use crate::{redact, tools};
+use crate::{redact, report, tools};
 
 /// During a run, an alarm wakes a killed service worker within 30 seconds.
 const RETURN_WAIT: Duration = Duration::from_secs(35);
 const ACTIVE_TAB_WAIT: Duration = Duration::from_secs(2);
+const LONGEST_LABEL: usize = 40;
 
+#[derive(Default)]
 pub struct Browsers {
     profiles: watch::Sender<Vec<Entry>>,
     pub(crate) memory: Mutex<Memory>,
+    pub(crate) holds: Mutex<Holds>,
+    pub(crate) downloads: Mutex<Downloads>,
+    pub(crate) claims: Mutex<Claims>,
+    pub(crate) claims_changed: watch::Sender<()>,
 }
 
 #[derive(Clone)]
@@ -54,22 +63,39 @@ impl Entry {
 
 impl Browsers {
     pub fn new() -> Arc<Self> {
-        Arc::new(Self { profiles: watch::Sender::default(), memory: Mutex::default() })
+        Arc::default()
     }
 
-    pub fn connect(&self, connection: u64, hello: BrowserHello, browser: Arc<dyn Browser>) {
+    /// A browser says hello again on the same connection when its label changes.
+    pub fn connect(self: &Arc<Self>, id: u64, mut hello: BrowserHello, browser: Arc<dyn Browser>) {
+        let label = hello.label.split_whitespace().collect::<Vec<_>>().join(" ");
+        hello.label = report::split_at_word(&label, LONGEST_LABEL).0.to_owned();
+        let (profile, connection, new) = (hello.profile.clone(), Connection { id, browser }, !self.is_connected(id));
         self.profiles.send_modify(|entries| {
-            entries.retain(|entry| entry.hello.profile != hello.profile);
-            entries.push(Entry { hello, presence: Presence::Connected(Connection { id: connection, browser }) });
+            entries.retain(|entry| entry.hello.profile != profile);
+            entries.push(Entry { hello, presence: Presence::Connected(connection.clone()) });
         });
+        if new {
+            self.change_claims(|claims| claims.release_profile(&profile));
+            tokio::spawn(self.clone().show_claims(profile, connection));
+        }
     }
 
     pub fn disconnect(&self, connection: u64) {
+        let mut left = None;
         self.profiles.send_modify(|entries| {
             for entry in entries.iter_mut().filter(|entry| entry.connection().is_some_and(|own| own.id == connection)) {
                 entry.presence = Presence::Away { until: Instant::now() + RETURN_WAIT };
+                left = Some(entry.hello.profile.clone());
             }
         });
+        if let Some(profile) = left {
+            self.change_claims(|claims| claims.release_profile(&profile));
+        }
+    }
+
+    pub(crate) fn is_connected(&self, connection: u64) -> bool {
+        self.profiles.borrow().iter().filter_map(Entry::connection).any(|own| own.id == connection)
     }
 
     pub fn status(&self) -> Vec<BrowserStatus> {
@@ -90,15 +116,47 @@ impl Browsers {
         }
     }
 
+    /// The tag that a `profile` argument means. One that is unknown fails at its first call.
+    pub(crate) fn tag_of(&self, name: String) -> Result<String> {
+        let entries = self.profiles.borrow().clone();
+        if entries.iter().any(|entry| entry.hello.profile == name) {
+            return Ok(name);
+        }
+        let labelled = entries.iter().filter(|entry| entry.hello.label.to_lowercase() == name.to_lowercase());
+        let (connected, away): (Vec<_>, Vec<_>) = labelled.partition(|entry| entry.connection().is_some());
+        match (connected.as_slice(), away.last()) {
+            ([only], _) | ([], Some(only)) => Ok(only.hello.profile.clone()),
+            ([], None) => Ok(name),
+            _ => Err(Problem::bad_input(format!("Several browser profiles have the label {name:?}."), self.choices())),
+        }
+    }
+
+    pub(crate) fn listing(&self) -> Result<String> {
+        let names = self.names();
+        if names.is_empty() { Err(self.no_browser("No browser is connected.")) } else { Ok(names.join("\n")) }
+    }
+
+    /// Resolves once the profile has left and not come back.
+    pub(crate) async fn departure(&self, profile: &str) -> Problem {
+        let mut changes = self.profiles.subscribe();
+        loop {
+            if let Err(problem) = self.connection(profile).await {
+                return problem;
+            }
+            let _ = changes.changed().await;
+        }
+    }
+
     /// Waits for a profile that has only just left, since its service worker may be restarting.
     pub(crate) async fn connection(&self, profile: &str) -> Result<Connection> {
         let mut changes = self.profiles.subscribe();
         loop {
             let entry = changes.borrow_and_update().iter().find(|entry| entry.hello.profile == profile).cloned();
+            let label = entry.as_ref().map(|entry| format!(" ({})", entry.hello.label)).unwrap_or_default();
             match entry.map(|entry| entry.presence) {
                 Some(Presence::Connected(connection)) => return Ok(connection),
                 Some(Presence::Away { until }) if timeout_at(until, changes.changed()).await.is_ok() => {}
-                _ => return Err(self.no_browser(&format!("The browser profile {profile:?} is not connected."))),
+                _ => return Err(self.no_browser(&format!("The browser profile {profile:?}{label} is not connected."))),
             }
         }
     }
@@ -117,9 +175,12 @@ impl Browsers {
         Problem::new(ProblemKind::NoBrowser, cause, next_step)
     }
 
+    fn names(&self) -> Vec<String> {
+        self.status().iter().map(|one| format!("{:?} ({})", one.profile, one.label)).collect()
+    }
+
     fn choices(&self) -> String {
-        let names: Vec<_> = self.status().iter().map(|one| format!("{:?} ({})", one.profile, one.label)).collect();
-        format!("Set `profile` to one of: {}.", names.join(", "))
+        format!("Set `profile` to one of: {}.", self.names().join(", "))
     }
 }
 

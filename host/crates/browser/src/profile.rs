@@ -3,10 +3,11 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use sideclaw_ports::{Focus, ToolContext};
+use sideclaw_ports::{Actor, Focus, ToolContext};
 use sideclaw_protocol::{Method, Problem, ProblemKind, Result};
 use tokio::time::timeout;
 
+use crate::developer::{capture, now};
 use crate::{Browsers, redact};
 
 /// Above the extension's own limits, whose errors say more.
@@ -17,14 +18,35 @@ const MAX_REPEATS: usize = 2;
 pub struct Profile {
     pub browsers: Arc<Browsers>,
     pub name: String,
+    pub actor: Actor,
     focus: Arc<Mutex<Focus>>,
+    /// The tab that `act` claims.
+    tab_id: Option<i64>,
 }
 
 impl Profile {
     pub fn choose(browsers: &Arc<Browsers>, named: Option<String>, context: &ToolContext) -> Result<Self> {
+        browsers.meet(context);
+        // Some models fill every optional string with "".
+        let named = named.filter(|name| !name.is_empty()).map(|name| browsers.tag_of(name)).transpose()?;
         let known = named.or_else(|| context.focus.lock().unwrap().profile.clone());
         let name = known.map_or_else(|| browsers.only_profile(), Ok)?;
-        Ok(Self { browsers: browsers.clone(), name, focus: context.focus.clone() })
+        Ok(Self {
+            browsers: browsers.clone(),
+            name,
+            actor: context.actor.clone(),
+            focus: context.focus.clone(),
+            tab_id: None,
+        })
+    }
+
+    pub fn for_tab(self, tab_id: i64) -> Self {
+        Self { tab_id: Some(tab_id), ..self }
+    }
+
+    /// Claims a tab that this call has opened.
+    pub fn adopt(&self, tab_id: i64) {
+        self.browsers.change_claims(|claims| claims.adopt(&self.actor, (self.name.clone(), tab_id)));
     }
 
     /// The caller's tab, unless that is in another profile.
@@ -47,9 +69,22 @@ impl Profile {
         Err(Problem::new(ProblemKind::NoBrowser, "The browser keeps disconnecting.", "Restart the browser."))
     }
 
-    /// Never repeated. `patience` is how long the call itself is allowed to wait.
+    /// Claims the chosen tab, and is never repeated. `patience` is how long the call itself is allowed to wait.
     pub async fn act<M: Method + Sync>(&self, params: &M, patience: Duration) -> Result<M::Output> {
-        self.send(params, ANSWER_WAIT + patience).await?.ok_or_else(|| {
+        // A profile that returns has no claims, so it is waited for first.
+        self.browsers.connection(&self.name).await?;
+        if let Some(tab_id) = self.tab_id
+            && self.browsers.claims.lock().unwrap().take(&self.actor, &(self.name.clone(), tab_id))?
+        {
+            self.browsers.claims_changed.send_replace(());
+        }
+        if let Some(tab_id) = self.tab_id {
+            capture::before_action::<M>(self, tab_id).await?;
+        }
+        let began = now();
+        let answer = self.send(params, ANSWER_WAIT + patience).await;
+        self.browsers.downloads.lock().unwrap().note_action(self, self.tab_id, began);
+        answer?.ok_or_else(|| {
             Problem::new(
                 ProblemKind::NoBrowser,
                 "The connection to the browser broke during the action, so it may or may not have happened.",

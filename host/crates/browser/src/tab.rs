@@ -19,7 +19,8 @@ pub struct ChosenTab {
 }
 
 impl ChosenTab {
-    /// The named tab, else the caller's, else the active one. A closed tab is never replaced by another.
+    /// The named tab, else the caller's, else the active one. A closed tab is never replaced by
+    /// another, and someone else's is used only by name.
     pub async fn choose(
         browsers: &Arc<Browsers>,
         profile: Option<String>,
@@ -32,11 +33,20 @@ impl ChosenTab {
             Some(tab_id) => profile.read(&GetTabParams { tab_id }).await?,
             None => profile.read(&ActiveTabParams {}).await?.ok_or_else(none)?.tab,
         };
-        Self::new(profile, tab)
+        let chosen = Self::new(profile, tab)?;
+        if tab_id.is_none() {
+            browsers.claims.lock().unwrap().check(&context.actor, &chosen.key(), "it is not your current tab")?;
+        }
+        Ok(chosen)
     }
 
     pub fn new(profile: Profile, tab: Tab) -> Result<Self> {
-        Ok(Self { profile, id: tab.tab_id, url: address::reported(&tab.url)?, title: tab.title })
+        Ok(Self {
+            profile: profile.for_tab(tab.tab_id),
+            id: tab.tab_id,
+            url: address::reported(&tab.url)?,
+            title: tab.title,
+        })
     }
 
     pub fn key(&self) -> TabKey {

@@ -10,6 +10,7 @@ use sideclaw_protocol::Result;
 use sideclaw_protocol::browser::{CreateTabParams, ListTabsParams, LoadState, Tab};
 
 use super::navigate::LOAD_WAIT;
+use crate::developer::capture;
 use crate::profile::Profile;
 use crate::{Browsers, action, address, redact, report};
 
@@ -33,9 +34,12 @@ impl Tool for TabsList {
         Ok(Action::new("", vec![Effect::ListTabs], move |_| async move {
             let tabs = profile.read(&ListTabsParams {}).await?;
             let several_windows = tabs.iter().any(|tab| tab.window_id != tabs[0].window_id);
+            let claims = profile.browsers.claims.lock().unwrap();
             let line = |tab: &Tab| {
                 let window = if several_windows { format!(" (window {})", tab.window_id) } else { String::new() };
-                format!("{}{window}{}", report::tab(tab), if tab.active { " (active)" } else { "" })
+                let holder = claims.holder(&profile.actor, &(profile.name.clone(), tab.tab_id));
+                let holder = holder.map(|holder| format!(" (held by {holder})")).unwrap_or_default();
+                format!("{}{window}{}{holder}", report::tab(tab), if tab.active { " (active)" } else { "" })
             };
             let lines: Vec<_> = tabs.iter().map(line).collect();
             Ok(ToolOutput::text(if lines.is_empty() { "No tab is open.".to_owned() } else { lines.join("\n") }))
@@ -68,8 +72,9 @@ impl Tool for TabsCreate {
         let params = CreateTabParams { url: url.to_string(), active: args.active.unwrap_or(true), timeout_ms };
         let effects = vec![Effect::Visit(url)];
         Ok(Action::new(redact::address(&params.url), effects.clone(), move |gate| async move {
-            let landing = profile.act(&params, LOAD_WAIT).await?;
+            let landing = capture::create_tab(&profile, params).await?;
             action::permit_landing(&*gate, &effects, &landing.tab.url).await?;
+            profile.adopt(landing.tab.tab_id);
             profile.focus_on(landing.tab.tab_id);
             report::arrival(&landing, &LoadState::Loaded).map(ToolOutput::text)
         }))
