@@ -9,7 +9,7 @@ import { startSite } from './site.mjs';
 export function useBrowserRig(start = startBrowser) {
   let pages = 0;
   const rig = {
-    content: (name, args = {}) => rig.client.call('tool.run', { name, arguments: args }).then(r => r.content ?? r),
+    content: async (name, args = {}) => (await rig.client.call('tool.run', { name, arguments: args })).content,
     tool: async (name, args) => (await rig.content(name, args)).flatMap(({ text }) => text ?? []).join('\n'),
     /** Resolves to the address. `host` can be any name for loopback. */
     serve(html, host = '127.0.0.1') {

@@ -9,12 +9,12 @@ use std::time::Duration;
 
 use serde_json::Value;
 use sideclaw_agent::Toolbox;
-use sideclaw_ports::{Actor, ActorKind, AnyTool, Caller, Focus, Router, ToolContext, ToolOutput};
+use sideclaw_ports::{Actor, ActorKind, AnyTool, Caller, Focus, Router, ToolContext, ToolOutput, stopped};
+use sideclaw_protocol::Result;
 use sideclaw_protocol::tool::{
     ListMcpToolsParams, ListToolsParams, McpCallParams, McpCallResponse, McpTool, RunToolParams, RunToolResponse,
     ToolSpec,
 };
-use sideclaw_protocol::{Problem, ProblemKind, Result};
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
 
@@ -118,14 +118,6 @@ async fn until_stopped(tools: &Arc<Toolbox>, name: &str, arguments: Value, conte
         () = stop.cancelled() => Err(stopped()),
         output = tools.clone().run_directly(name, arguments, context) => output,
     }
-}
-
-fn stopped() -> Problem {
-    Problem::new(
-        ProblemKind::Refused,
-        "The user stopped this work in the browser.",
-        "Do not go on with it; ask the user what they would like instead.",
-    )
 }
 
 fn result(ToolOutput { content, failed }: ToolOutput) -> RunToolResponse {

@@ -76,13 +76,12 @@ fn cut(text: &str, find: impl for<'a> Fn(&'a Object<'a>) -> Option<&'a ObjectPro
     let next = tokens.iter().find(|token| token.range.start >= property.end)?;
     // After a comment, the line break has to stay.
     let follows_token = text[previous.range.end..property.start].trim().is_empty();
-    let mut cuts = vec![if follows_token { previous.range.end } else { property.start }..property.end];
-    match (&previous.token, &next.token) {
-        (_, Token::Comma) => cuts.insert(0, next.range.start..next.range.end),
-        (Token::Comma, _) => cuts.push(previous.range.start..previous.range.end),
-        _ => {}
+    let start = if follows_token { previous.range.end } else { property.start };
+    let (mut before, mut after) = (text[..start].to_owned(), text[property.end..].to_owned());
+    if next.token == Token::Comma {
+        after.remove(next.range.start - property.end);
+    } else if previous.token == Token::Comma {
+        before.remove(previous.range.start);
     }
-    let mut text = text.to_owned();
-    cuts.into_iter().for_each(|range| text.replace_range(range, ""));
-    Some(text)
+    Some(before + &after)
 }
