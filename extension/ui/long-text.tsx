@@ -7,8 +7,8 @@ import { t } from './i18n';
 const FIRST_PART = 2000;
 const NEXT_PART = 50_000;
 
-export function LongText({ text }: { text: string }): VNode {
-  const [limit, setLimit] = useState(FIRST_PART);
+export function LongText({ text, first = FIRST_PART }: { text: string; first?: number | undefined }): VNode {
+  const [limit, setLimit] = useState(first);
   return (
     <>
       <div class="long-text" dir="auto">

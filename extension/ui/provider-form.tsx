@@ -207,6 +207,21 @@ function Form({ saved, onClose, presets }: Props & { presets: Preset[] }): VNode
               />
             )}
           </Field>
+          <Field label={t('fieldVision')} hint={t('visionHint')}>
+            {field => (
+              <select
+                {...field}
+                value={String(provider.vision ?? '')}
+                onChange={({ currentTarget: { value } }) =>
+                  editProvider({ vision: value ? value === 'true' : undefined })
+                }
+              >
+                <option value="">{t('visionDefault')}</option>
+                <option value="true">{t('visionYes')}</option>
+                <option value="false">{t('visionNo')}</option>
+              </select>
+            )}
+          </Field>
         </div>
       </details>
       <ProblemCard problem={action.problem} />

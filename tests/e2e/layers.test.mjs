@@ -9,7 +9,7 @@ const LAYERS = [
   ['policy'],
   ['agent'],
   ['home'],
-  ['store', 'net', 'ipc', 'supervisor'],
+  ['store', 'folder', 'net', 'ipc', 'supervisor'],
   ['chats', 'direct', 'mcp', 'llm', 'local', 'browser', 'web', 'workspace', 'setup'],
   ['daemon', 'llama'],
   ['sideclaw'],

@@ -1,18 +1,28 @@
-// Attaches the debugger for trusted input, and lets go when idle so that the browser's bar goes away.
+// Attaches the debugger for trusted input and capture, and lets go when idle so that the browser's bar goes away.
 import { ProblemError } from '../../problem';
 import type { Dialog } from '../../protocol.gen';
+import { noteCommand } from '../presence/own-clicks';
+import { ConsoleLog } from './console-log';
+import { NetworkLog } from './network-log';
+import { Targets } from './targets';
 import { LATE, within } from './time';
 import { record } from './watch';
 
 const IDLE_MS = 10_000;
 const ATTACH_MS = 3000;
+/** One stuck advertisement must not hold up the page around it. */
+const INSPECT_MS = 1000;
 
 export class Session {
   dialog: Dialog | null = null;
   /** Why the browser ended it. */
   ended: string | undefined;
   readonly ready: Promise<boolean>;
+  readonly targets = new Targets((...command) => this.send(...command));
+  readonly console = new ConsoleLog(this.targets);
+  readonly network = new NetworkLog();
   readonly #tabId: number;
+  #busy = 0;
   #idleTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(tabId: number) {
@@ -23,10 +33,16 @@ export class Session {
     );
   }
 
-  async send<Result>(method: string, params: Record<string, unknown> = {}): Promise<Result> {
-    this.keep();
+  /** `sessionId` names one of `targets`. */
+  async send<Result>(method: string, params: Record<string, unknown> = {}, sessionId?: string): Promise<Result> {
+    // A frame that opens by itself is no use of the tab.
+    if (!sessionId) this.keep();
     try {
-      return (await chrome.debugger.sendCommand({ tabId: this.#tabId }, method, params)) as Result;
+      return (await noteCommand(
+        this.#tabId,
+        params,
+        chrome.debugger.sendCommand({ tabId: this.#tabId, sessionId }, method, params),
+      )) as Result;
     } catch (error) {
       if (this.ended !== 'canceled_by_user') throw error;
       throw new ProblemError('refused', 'The user took back control of the browser.', 'Ask before going on.');
@@ -40,6 +56,17 @@ export class Session {
     return work().finally(() => void this.send('Page.stopScreencast').catch(() => {}));
   }
 
+  /** Adds the console and the frames of other sites to what is captured. */
+  async inspect(): Promise<void> {
+    await within(INSPECT_MS, this.targets.open());
+  }
+
+  /** For work that can outlast the idle time. */
+  whileBusy<Result>(work: Promise<Result>): Promise<Result> {
+    this.#busy++;
+    return work.finally(() => this.#busy--);
+  }
+
   async close(): Promise<void> {
     clearTimeout(this.#idleTimer);
     if (sessions.get(this.#tabId) !== this) return;
@@ -50,6 +77,8 @@ export class Session {
   async #attach(): Promise<void> {
     await leftoversDetached;
     await chrome.debugger.attach({ tabId: this.#tabId }, '1.3');
+    this.targets.watchRequests().catch(() => {});
+    if (held.has(this.#tabId)) void this.targets.open();
     // Without emulated focus, a background tab drops input and draws nothing.
     await Promise.all([this.send('Emulation.setFocusEmulationEnabled', { enabled: true }), this.send('Page.enable')]);
   }
@@ -58,11 +87,14 @@ export class Session {
   keep(): void {
     clearTimeout(this.#idleTimer);
     // Only the session that saw a dialog open can know of it.
-    this.#idleTimer = setTimeout(() => (this.dialog ? this.keep() : void this.close()), IDLE_MS);
+    const needed = (): boolean => this.dialog !== null || this.#busy > 0 || held.has(this.#tabId);
+    this.#idleTimer = setTimeout(() => (needed() ? this.keep() : void this.close()), IDLE_MS);
   }
 }
 
 const sessions = new Map<number, Session>();
+/** The tabs whose capture someone needs. */
+const held = new Set<number>();
 
 /** A service worker that was killed leaves its sessions attached. Other debuggers are not affected. */
 const leftoversDetached = chrome.debugger.getTargets().then(targets => {
@@ -80,6 +112,29 @@ export async function attach(tabId: number): Promise<Session | undefined> {
   return undefined;
 }
 
+export async function requireSession(tabId: number): Promise<Session> {
+  const session = await attach(tabId);
+  if (session) return session;
+  const cause = "The debugger cannot attach: the tab shows a page of the browser's own, or another extension's frame.";
+  throw new ProblemError(
+    'restrictedPage',
+    cause,
+    'Go to a website, or ask the user to switch that extension off here.',
+  );
+}
+
+export function setHeld(tabId: number, isHeld: boolean): void {
+  if (isHeld) held.add(tabId);
+  else held.delete(tabId);
+  // A listener that stayed would wake the service worker at every navigation.
+  chrome.webNavigation.onCommitted[held.size ? 'addListener' : 'removeListener'](resumeCapture);
+}
+
+/** A host that has gone cannot let go of its tabs. */
+export function dropHolds(): void {
+  for (const tabId of held) setHeld(tabId, false);
+}
+
 export function isAttached(tabId: number): boolean {
   return sessions.has(tabId);
 }
@@ -88,16 +143,23 @@ export function openDialog(tabId: number): Dialog | null {
   return sessions.get(tabId)?.dialog ?? null;
 }
 
+/** The page before may have kept the debugger out, as the new-tab page does. */
+function resumeCapture({ tabId, frameId }: { tabId: number; frameId: number }): void {
+  if (frameId === 0 && held.has(tabId)) void attach(tabId);
+}
+
 chrome.debugger.onDetach.addListener(({ tabId = -1 }, reason) => {
   const session = sessions.get(tabId);
   if (!session) return;
   session.ended = reason;
+  if (reason === 'canceled_by_user') setHeld(tabId, false);
   void session.close();
 });
 
-chrome.debugger.onEvent.addListener(({ tabId = -1 }, method, params) => {
+chrome.debugger.onEvent.addListener(({ tabId = -1, sessionId }, method, params = {}) => {
   const session = sessions.get(tabId);
   if (!session) return;
+  for (const part of [session.targets, session.console, session.network]) part.hear(method, params, sessionId);
   if (method === 'Page.javascriptDialogOpening') {
     const { type, message } = params as { type: string; message: string };
     session.dialog = { kind: type, message: message.slice(0, 500) };

@@ -113,7 +113,7 @@ function Subject({ approval: { reason, tool, target, payload } }: { approval: Ap
       <p>
         <strong>{toolWords(tool).action}</strong> <bdi>{target.slice(0, 300)}</bdi>
       </p>
-      <Payload value={payload} />
+      <Payload value={payload} whole={reason === 'runsScript'} />
     </div>
   );
 }

@@ -7,7 +7,11 @@ import { LongText } from '../../ui/long-text';
 /** These could hide or reorder part of what the user is asked to approve. */
 const INVISIBLE = /(?![\n\t])[\p{Cc}\p{Cf}]/gu;
 
-export function Payload({ value }: { value: JsonValue }): VNode | null {
+/** A longer value gets the whole width. */
+const SHORT = 60;
+
+/** With `whole`, no part of a value waits behind a button. */
+export function Payload({ value, whole = false }: { value: JsonValue; whole?: boolean }): VNode | null {
   return useMemo(() => {
     if (typeof value !== 'object' || value === null || Array.isArray(value)) {
       return value === '' ? null : (
@@ -21,16 +25,16 @@ export function Payload({ value }: { value: JsonValue }): VNode | null {
     return (
       <dl class="data">
         {fields.map(([name, field]) => (
-          <div key={name}>
+          <div key={name} class={JSON.stringify(field).length > SHORT ? 'wide' : undefined}>
             <dt>{spell(name)}</dt>
             <dd>
-              <LongText text={field === '' ? '""' : spell(field)} />
+              <LongText text={field === '' ? '""' : spell(field)} first={whole ? Infinity : undefined} />
             </dd>
           </div>
         ))}
       </dl>
     );
-  }, [value]);
+  }, [value, whole]);
 }
 
 function spell(value: JsonValue): string {

@@ -74,6 +74,15 @@ mod tests {
     }
 
     #[test]
+    fn the_suggested_models_that_take_no_images_are_known() {
+        let text_only = all().into_iter().filter(|Preset { api, base_url, model, .. }| {
+            let (base_url, model) = (base_url.clone(), model.clone().unwrap_or_default());
+            !known_about(&Provider { api: *api, base_url, model, context: None, vision: None, extra_body: None }).vision
+        });
+        assert_eq!(text_only.map(|preset| preset.name).collect::<Vec<_>>(), ["groq", "venice"]);
+    }
+
+    #[test]
     fn a_quirk_holds_only_for_its_models_at_its_address() {
         let extra_fields = |base_url: &str, model: &str| {
             let (base_url, model) = (base_url.to_owned(), model.to_owned());

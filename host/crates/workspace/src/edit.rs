@@ -1,9 +1,8 @@
 //! Reads a file's bytes as text, and changes a passage while every other byte stays.
 
+use sideclaw_folder::WorkspacePath;
 use sideclaw_protocol::{Problem, Result};
 use sideclaw_text::Format;
-
-use crate::path::WorkspacePath;
 
 pub fn text_of(path: &WorkspacePath, bytes: &[u8]) -> Result<(String, Format)> {
     sideclaw_text::decode(bytes, None).ok_or_else(|| {

@@ -5,13 +5,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use sideclaw_folder::{Folder, WorkspacePath};
 use sideclaw_ports::{Action, AnyTool, Effect, Tool, ToolContext, ToolOutput};
 use sideclaw_protocol::{Problem, Result};
 use sideclaw_text::{PART_BYTES, part};
 
 use crate::edit;
-use crate::folder::Folder;
-use crate::path::WorkspacePath;
 
 pub fn tools() -> Vec<Arc<dyn AnyTool>> {
     vec![Arc::new(Read), Arc::new(Write), Arc::new(Edit), Arc::new(List), Arc::new(Rename), Arc::new(Delete)]

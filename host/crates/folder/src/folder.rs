@@ -1,10 +1,10 @@
 //! The workspace on disk. Every access goes through one directory handle, which no link can leave.
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
 use cap_std::ambient_authority;
-use cap_std::fs::Dir;
+use cap_std::fs::{Dir, OpenOptions};
 use cap_tempfile::TempFile;
 use sideclaw_protocol::{Problem, ProblemKind, Result};
 
@@ -54,6 +54,24 @@ impl Folder {
             file.replace(target.file_name().unwrap_or_default())
         };
         write().map_err(|error| explain("write", path, error))
+    }
+
+    /// Never replaces anything: a name that is taken gets a number. Returns the path and the size.
+    pub fn add(&self, wanted: &WorkspacePath, content: &mut impl Read) -> Result<(WorkspacePath, u64)> {
+        let mut add = || {
+            self.make_parent(wanted.as_ref())?;
+            let (mut path, mut number) = (wanted.clone(), 1);
+            let mut file = loop {
+                match self.0.open_with(&path, OpenOptions::new().write(true).create_new(true)) {
+                    Err(error) if error.kind() == ErrorKind::AlreadyExists => number += 1,
+                    opened => break opened?,
+                }
+                path = wanted.numbered(number);
+            };
+            let bytes = io::copy(content, &mut file).inspect_err(|_| drop(self.0.remove_file(&path)))?;
+            Ok((path, bytes))
+        };
+        add().map_err(|error| explain("write", wanted, error))
     }
 
     /// One line for each entry, sorted by name.

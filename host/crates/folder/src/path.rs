@@ -38,6 +38,13 @@ impl WorkspacePath {
         }
         Ok(path)
     }
+
+    /// `a/b-2.pdf` for `a/b.pdf`.
+    pub(crate) fn numbered(&self, number: u32) -> Self {
+        let extension = Path::new(&self.0).extension().map_or(0, |extension| extension.len() + 1);
+        let (stem, extension) = self.0.split_at(self.0.len() - extension);
+        Self(format!("{stem}-{number}{extension}"))
+    }
 }
 
 pub fn outside(path: impl fmt::Display) -> Problem {

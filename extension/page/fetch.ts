@@ -1,0 +1,63 @@
+// Requests made in the page's name, and reading a body no further than asked.
+import { ProblemError } from '../problem';
+import type { Fetched, FetchParams, HttpBody } from '../protocol.gen';
+
+const running = new Map<number, AbortController>();
+
+export async function startFetch(params: FetchParams): Promise<Fetched> {
+  const { job, url, method, headers, body, timeoutMs, maxBytes } = params;
+  const controller = new AbortController();
+  running.set(job, controller);
+  const signal = AbortSignal.any([controller.signal, AbortSignal.timeout(timeoutMs)]);
+  let request: Request;
+  try {
+    request = new Request(url, {
+      method,
+      headers,
+      body,
+      credentials: params.credentials as RequestCredentials,
+      signal,
+    });
+  } catch (error) {
+    running.delete(job);
+    throw new ProblemError('badInput', `No such request can be made: ${(error as Error).message}`, 'Correct it.');
+  }
+  try {
+    const response = await fetch(request);
+    const { url, status } = response;
+    return { url, status, headers: [...response.headers], body: await readBody(response, maxBytes) };
+  } catch {
+    const [cause, nextStep] = signal.aborted
+      ? [`No whole response came in ${timeoutMs} ms`, 'Raise timeoutMs, if it is safe to send again.']
+      : ['The server cannot be reached, or does not let this page read it (CORS)', 'See why with console_read.'];
+    throw new ProblemError('unreachable', `${cause}. It may have got the request.`, nextStep);
+  } finally {
+    abortFetch(job);
+  }
+}
+
+export function abortFetch(job: number): null {
+  running.get(job)?.abort();
+  running.delete(job);
+  return null;
+}
+
+export async function readBody(response: Response, maxBytes: number): Promise<HttpBody> {
+  const charset = response.headers.get('content-type')?.match(/charset="?([\w-]+)/i)?.[1];
+  const decoder = decoderFor(charset);
+  let [text, size] = ['', 0];
+  for await (const chunk of response.body ?? []) {
+    text += decoder.decode(chunk.subarray(0, maxBytes - size), { stream: true });
+    size += chunk.length;
+    if (size > maxBytes) break;
+  }
+  return text.includes('\0') ? 'binary' : { text: { text, cut: size > maxBytes } };
+}
+
+function decoderFor(charset: string | undefined): TextDecoder {
+  try {
+    return new TextDecoder(charset);
+  } catch {
+    return new TextDecoder();
+  }
+}

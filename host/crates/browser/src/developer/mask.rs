@@ -1,0 +1,136 @@
+//! Masks what is named or shaped like a credential in the text that programs exchange: addresses,
+//! headers, JSON, forms and log lines. The extension masks the values of cookies.
+
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+use crate::redact;
+
+const MASK: &str = "****";
+const SECRET_ENDINGS: [&str; 14] = [
+    "token",
+    "secret",
+    "apikey",
+    "privatekey",
+    "secretkey",
+    "accesskey",
+    "authorization",
+    "cookie",
+    "sessionid",
+    "sessid",
+    "signature",
+    "passphrase",
+    "cardnumber",
+    "codeverifier",
+];
+const SECRET_NAMES: [&str; 7] = ["auth", "xauth", "jwt", "sid", "csrf", "xsrf", "credential"];
+
+fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("a test compiles it")
+}
+
+/// A name, and what stands between it and its value: in JSON (escaped too), a form, a log line or multipart data.
+static NAME: LazyLock<Regex> = LazyLock::new(|| {
+    regex(r#"name="([^"\r\n]{1,80})"\r?\n\r?\n|([A-Za-z][A-Za-z0-9_.%\[\]-]*)(?:\\?["'])?(?:[ \t]*:[ \t]*|=| = )"#)
+});
+/// A closing quote can be missing, since the text may have been cut.
+static VALUE: LazyLock<Regex> = LazyLock::new(|| {
+    regex(r#"^(?:\\"([^\\]*)|"((?:[^"\\]|\\.)*)|'([^']*)|\[([^\]]*)|((?:Bearer |Basic )?[^\s&,;"'<>{}\]]+))"#)
+});
+static INPUT_TAG: LazyLock<Regex> =
+    LazyLock::new(|| regex(r#"(<(?:input|meta)\b[^<>]*?\bname="([^"]*)"[^<>]*?\b(?:value|content)=")[^"]+"#));
+static BY_SHAPE: LazyLock<Regex> = LazyLock::new(|| {
+    regex(r"(Bearer )[A-Za-z0-9._~+/=-]{12,}|eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*")
+});
+
+fn is_secret(name: &str) -> bool {
+    let name = name.replace("%5B", "[").replace("%5D", "]");
+    let mut words = String::new();
+    for (letter, before) in name.chars().zip([' '].into_iter().chain(name.chars())) {
+        if letter.is_ascii_uppercase() && before.is_ascii_lowercase() {
+            words.push('_');
+        }
+        words.push(if letter.is_ascii_alphanumeric() { letter.to_ascii_lowercase() } else { '_' });
+    }
+    let joined = words.replace('_', "");
+    redact::is_secret_parameter(&words)
+        || SECRET_NAMES.contains(&joined.as_str())
+        || SECRET_ENDINGS.iter().any(|ending| joined.ends_with(ending))
+}
+
+pub fn text(text: &str) -> String {
+    let mut masked = String::new();
+    let (mut copied, mut at) = (0, 0);
+    while let Some(found) = NAME.captures_at(text, at) {
+        at = found.get_match().end();
+        let rest = &text[at..];
+        let value = match (found.get(1), found.get(2)) {
+            (Some(part), _) if is_secret(part.as_str()) => Some(0..rest.find(['\r', '\n']).unwrap_or(rest.len())),
+            (_, Some(name)) if is_secret(name.as_str()) => {
+                VALUE.captures(rest).and_then(|value| value.iter().skip(1).flatten().next().map(|one| one.range()))
+            }
+            _ => None,
+        };
+        // That a secret is missing is often the bug.
+        let tells_nothing = ["", "null", "undefined", "true", "false"];
+        if let Some(value) = value.filter(|value| !tells_nothing.contains(&&rest[value.clone()])) {
+            masked += &text[copied..at + value.start];
+            masked += MASK;
+            at += value.end;
+            copied = at;
+        }
+    }
+    masked += &text[copied..];
+    let hide_field = |tag: &Captures| if is_secret(&tag[2]) { format!("{}{MASK}", &tag[1]) } else { tag[0].to_owned() };
+    let masked = INPUT_TAG.replace_all(&masked, hide_field);
+    redact::text(&BY_SHAPE.replace_all(&masked, format!("${{1}}{MASK}"))).into_owned()
+}
+
+pub fn address(address: &str) -> String {
+    text(&redact::address(address))
+}
+
+pub fn header(name: &str, value: &str) -> String {
+    if is_secret(name) { MASK.to_owned() } else { text(value) }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    #[test]
+    fn credentials_are_masked_in_each_notation() {
+        for (given, expected) in [
+            (
+                r#"{"user":"ann","newPassword": "a \" b","pin":1234}"#,
+                r#"{"user":"ann","newPassword": "****","pin":****}"#,
+            ),
+            (r#"{"body":"{\"api_key\":\"k1\"}"}"#, r#"{"body":"{\"api_key\":\"****\"}"}"#),
+            ("user%5Bpass%5D=a+b&page=2&access_token=t1", "user%5Bpass%5D=****&page=2&access_token=****"),
+            ("name=\"otp\"\r\n\r\n12 34\r\n--x", "name=\"otp\"\r\n\r\n****\r\n--x"),
+            ("sent: {authToken: 'a b'}, Authorization: Basic YTpi", "sent: {authToken: '****'}, Authorization: ****"),
+            (r#"<meta name="csrf-token" content="abc">"#, r#"<meta name="csrf-token" content="****">"#),
+            ("got eyJhbGciOiJub25lIn0.eyJzdWIiOiIxIn0.c2ln", "got ****"),
+            (r#"{"secret":"cut sho"#, r#"{"secret":"****"#),
+        ] {
+            assert_eq!(text(given), expected);
+        }
+        let harmless = r#"{"token":null,"max_tokens":5,"author":"Ann","passenger":"Bo","password":""}"#;
+        assert_eq!(text(harmless), harmless);
+        assert_eq!([header("X-CSRF-Token", "a"), header("Accept", "*/*")], ["****", "*/*"]);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn a_password_in_json_is_masked_whatever_it_holds(password in "\\PC{6,30}", note in "[a-h é]{0,20}") {
+            let json = |password: &str| serde_json::json!({"note": note, "password": password, "after": 1}).to_string();
+            prop_assert_eq!(text(&json(&password)), json(MASK));
+        }
+    }
+}
