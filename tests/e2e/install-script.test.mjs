@@ -45,7 +45,7 @@ beforeEach(() => {
 });
 afterEach(() => fs.rmSync(scratch, { recursive: true }));
 
-function install(args = [], more = {}) {
+function install(args = [], more = {}, input = '') {
   fs.writeFileSync(at('calls'), '');
   const env = {
     PATH: at('path'),
@@ -54,7 +54,7 @@ function install(args = [], more = {}) {
     CALLS: at('calls'),
     BUILT: at('built'),
   };
-  const options = { cwd: scratch, env: { ...env, ...more }, encoding: 'utf8' };
+  const options = { cwd: scratch, env: { ...env, ...more }, encoding: 'utf8', input };
   const { status, stdout, stderr } = spawnSync('my checkout/installer/install.sh', args, options);
   return { status, stdout, stderr, calls: fs.readFileSync(at('calls'), 'utf8').split('\n').slice(0, -1) };
 }
@@ -97,6 +97,11 @@ test('an upgrade replaces a running program and old extension files, and skips n
   expect(filesUnder('user/apps')).toEqual(INSTALLED);
   running.stdin.end();
   expect(await once(running, 'exit')).toEqual([0, null]);
+});
+
+test('`sideclaw install` gets standard input, so that its questions can be answered', () => {
+  writeScript(at('built'), 'read -r answer; echo "$1 read $answer" >>"$CALLS"');
+  expect(install([], {}, 'yes\n').calls).toContain('install read yes');
 });
 
 test('a failed build leaves the installed version as it was', () => {
