@@ -24,8 +24,13 @@ await build({
 });
 
 // A service worker and an injected script must each be one file.
-for (const name of ['background', 'page']) {
-  const lib = { entry: `${name}/index.ts`, name: `sideclaw_${name}`, formats: ['iife'], fileName: () => `${name}.js` };
+for (const name of ['background', 'page', 'page-world', 'listener-watch']) {
+  const lib = {
+    entry: `${name}/index.ts`,
+    name: `sideclaw_${name.replace('-', '_')}`,
+    formats: ['iife'],
+    fileName: () => `${name}.js`,
+  };
   await build({ ...shared, publicDir: false, build: { ...output, lib } });
 }
 

@@ -64,6 +64,9 @@ export function isDisabled(element: Element): boolean {
 }
 
 export function statesOf(control: Element, role: string): string {
+  // Most controls are links, and few of those have a state.
+  const plainLink = role === 'link' && control.localName === 'a' && !control.hasAttribute('aria-expanded');
+  if (plainLink && !control.closest('[aria-disabled]')) return '';
   const element = inputBehind(control) ?? control;
   const input = element instanceof HTMLInputElement ? element : undefined;
   const aria = (name: string): string | null => element.getAttribute(`aria-${name}`);

@@ -12,6 +12,12 @@ export function isFrame(element: Element): element is FrameElement {
   return element instanceof HTMLIFrameElement || element instanceof HTMLFrameElement;
 }
 
+/** Advertising scripts leave many empty frames about. */
+export function isBlank(frame: FrameElement): boolean {
+  const body = frame.contentDocument?.body;
+  return !!body && !body.firstChild && !body.isContentEditable && !chrome.dom.openOrClosedShadowRoot(body);
+}
+
 export function placeOf(frame: FrameElement): Place {
   return { index: indexIn(window, frame.contentWindow), url: frame.src };
 }

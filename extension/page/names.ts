@@ -6,18 +6,24 @@ const SILENT = new Set(['input', 'textarea', 'select', 'script', 'style', 'noscr
 const MAX_CHARACTERS = 400;
 
 export function tidy(text: string): string {
-  return text.replace(/\s+/g, ' ').trim();
+  return tidyInside(text).trim();
+}
+
+function tidyInside(text: string): string {
+  return /[^\S ]| {2}/.test(text) ? text.replace(/\s+/g, ' ') : text;
 }
 
 /** The name that the author gave on purpose. */
 export function labelOf(element: Element): string {
+  const { labels } = element as HTMLInputElement;
+  if (!labels?.length && !element.hasAttribute('aria-label') && !element.hasAttribute('aria-labelledby')) return '';
   const ids = element.getAttribute('aria-labelledby')?.split(/\s+/);
   const root = ids && (element.getRootNode() as Document | ShadowRoot);
   const referred = ids?.flatMap(id => root?.getElementById?.(id) ?? []);
   return (
     (referred && tidy(referred.map(textOf).join(' '))) ||
     tidy(element.getAttribute('aria-label') ?? '') ||
-    tidy(Array.from((element as HTMLInputElement).labels ?? [], textOf).join(' '))
+    tidy(Array.from(labels ?? [], textOf).join(' '))
   );
 }
 
@@ -25,10 +31,12 @@ export function labelOf(element: Element): string {
 export function textOf(element: Element): string {
   let text = '';
   let pictures = '';
-  const visit = (node: Node): void => {
+  const visit = (node: Element | string): void => {
     if (text.length > MAX_CHARACTERS) return;
-    if (node instanceof Text) text = `${text}${node.data}`.replace(/\s+/g, ' ');
-    if (!(node instanceof Element)) return;
+    if (typeof node === 'string') {
+      text = tidyInside(text + node);
+      return;
+    }
     const tag = node.localName;
     if (SILENT.has(tag)) return;
     if (tag === 'title' || tag === 'desc') {
@@ -53,7 +61,7 @@ export function nameOf(element: Element, role: string): string {
   const label = labelOf(element);
   if (label) return label.slice(0, MAX_CHARACTERS);
   const attribute = (name: string): string => tidy(element.getAttribute(name) ?? '').slice(0, MAX_CHARACTERS);
-  if (element instanceof HTMLInputElement && role === 'button') {
+  if (role === 'button' && element instanceof HTMLInputElement) {
     return (
       attribute('alt') || attribute('value') || attribute('title') || (element.type === 'button' ? '' : element.type)
     );

@@ -1,14 +1,17 @@
 // Walks one document and lists what a person can see, in reading order. The host does the wording.
 import { ProblemError } from '../problem';
 import type { Control, PageNode, ReadPageParams } from '../protocol.gen';
+import { captionsOf } from './captions';
 import { hasValue, roleOf, safeValueOf, statesOf } from './controls';
-import { contentOrigin, documentUrl, type FrameElement, isFrame, type Place, placeOf } from './frames';
+import { exportedContent } from './exports';
+import { contentOrigin, documentUrl, type FrameElement, isBlank, isFrame, type Place, placeOf } from './frames';
 import { forgetCollected, idOf } from './ids';
 import { select } from './locate';
 import { nameOf, tidy } from './names';
+import { elementsWithHandlers, haveSameWords, looksClickable } from './scripted';
 import { isSecret } from './secrets';
 import { closest, forEachChild, parentOf } from './tree';
-import { isConcealed, Legibility } from './visibility';
+import { isConcealed, type Layer, Legibility, layerOf } from './visibility';
 
 const MAX_ELEMENTS = 300_000;
 const MAX_CHARACTERS = 8_000_000;
@@ -16,12 +19,18 @@ const MAX_DEPTH = 600;
 const MAX_MS = 5000;
 /** A row with more text than this lays out a page. */
 const MAX_ROW_CHARACTERS = 1500;
+/** As much of a name as a control's line shows. */
+const SHOWN_NAME = 100;
+const MAX_CAPTIONED = 5;
 
 const SKIPPED = new Set('script style noscript template head title desc defs symbol datalist'.split(' '));
 /** Their children are a value, or a fallback that is not drawn. */
 const LEAVES = new Set('input textarea select img video audio canvas progress meter'.split(' '));
 const MARKUP_ATTRIBUTES = /^(id|class|name|type|role|href|for|alt|title|placeholder|action|aria-.*|data-testid)$/;
-const CONTROL_SELECTOR = 'a[href], button, input, select, textarea, [role], [onclick]';
+const MORE_THAN_WORDS =
+  'a, button, input, select, textarea, label, summary, iframe, slot, video, [role], [onclick], [tabindex], [contenteditable]';
+
+type Params = Omit<ReadPageParams, 'tabId'>;
 
 export interface Reading {
   url: string;
@@ -37,23 +46,37 @@ interface Surroundings {
   concealed: boolean;
   /** A control or a pointer cursor lies further out, so a pointer cursor here means nothing new. */
   clickable: boolean;
+  /** The nearest control that lies further out. */
+  control: Element | null;
+  preformatted: boolean;
+  layer: Layer | null;
 }
 
-export function read(params: Omit<ReadPageParams, 'tabId'>): Reading {
+/** `from` and `to` enclose an element that is no control, unless it turns out to have a handler. */
+type Piece =
+  | { kind: 'text'; value: string }
+  | { kind: 'node'; value: PageNode }
+  | { kind: 'from' | 'to'; value: Element; control: Element | null }
+  | { kind: 'frame'; value: Omit<Reading['frames'][number], 'node'> };
+
+export async function read(params: Params): Promise<Reading> {
   if (document.contentType === 'application/pdf' && window === top) {
     throw new ProblemError('restrictedPage', 'This tab shows a PDF, which has no page text.', 'Use page_screenshot.');
   }
   forgetCollected();
   const walk = new Walk(params);
   for (const root of params.selector === null ? [document.documentElement] : regions(params.selector)) {
-    const concealed = closest(root, outer =>
-      isConcealed(outer, getComputedStyle(outer), getComputedStyle(outer).display),
-    );
-    if (root) walk.element(root, { depth: 0, concealed: concealed !== null, clickable: false });
-    walk.breakLine();
+    if (root) walk.region(root);
   }
-  walk.flush();
-  return { url: documentUrl(), title: document.title, nodes: walk.nodes, cut: walk.cut, frames: walk.frames };
+  const page = { url: documentUrl(), title: document.title };
+  // Only now does code in the page's world run, so the page cannot change its text for this reading.
+  const handled = params.mode === 'outline' || params.mode === 'controls' ? elementsWithHandlers() : new Set<Element>();
+  const worded = params.mode === 'outline' || params.mode === 'text';
+  const [exported] = await Promise.all([
+    worded && params.selector === null ? exportedContent() : '',
+    worded && walk.addCaptions(),
+  ]);
+  return { ...page, ...walk.finish(exported, handled) };
 }
 
 function regions(selector: string): Element[] {
@@ -68,22 +91,69 @@ function regions(selector: string): Element[] {
 }
 
 class Walk {
-  readonly nodes: PageNode[] = [];
-  readonly frames: Reading['frames'] = [];
-  cut = false;
-  #text = '';
+  readonly #pieces: Piece[] = [];
+  readonly #players: { player: HTMLMediaElement; captions: { value: string } }[] = [];
+  #cut = false;
+  #atLineStart = true;
   #characters = 0;
   #elements = 0;
   #exhausted = false;
   readonly #deadline = performance.now() + MAX_MS;
   readonly #legibility = new Legibility();
-  readonly #params: Omit<ReadPageParams, 'tabId'>;
+  readonly #params: Params;
+  /** Whether a control gets a line of its own, with its name. */
+  readonly #listsControls: boolean;
 
-  constructor(params: Omit<ReadPageParams, 'tabId'>) {
+  constructor(params: Params) {
     this.#params = params;
+    this.#listsControls = params.mode === 'outline' || params.mode === 'controls';
   }
 
-  element(element: Element, outer: Surroundings): void {
+  region(root: Element): void {
+    const hidden = (outer: Element): boolean =>
+      isConcealed(outer, getComputedStyle(outer), getComputedStyle(outer).display);
+    const [concealed, layer] = [closest(root, hidden) !== null, layerOf(parentOf(root))];
+    this.#element(root, { depth: 0, concealed, clickable: false, control: null, preformatted: false, layer });
+    this.#breakLine();
+  }
+
+  async addCaptions(): Promise<void> {
+    const added = this.#players.slice(0, MAX_CAPTIONED).map(async ({ player, captions }) => {
+      captions.value = this.#within(await captionsOf(player));
+    });
+    await Promise.all(added);
+  }
+
+  /** Joins the pieces into nodes, after `exported`. */
+  finish(exported: string, handled: Set<Element>): Pick<Reading, 'nodes' | 'frames' | 'cut'> {
+    const nodes: PageNode[] = exported ? ['main', { text: this.#within(exported) }, 'end'] : [];
+    const frames: Reading['frames'] = [];
+    let text = '';
+    const flush = (unneeded = false): void => {
+      if (text && !unneeded) nodes.push({ text });
+      text = '';
+    };
+    for (const piece of this.#pieces) {
+      if (piece.kind === 'text') {
+        text += piece.value;
+      } else if (piece.kind === 'node') {
+        const startsLine = this.#listsControls && typeof piece.value === 'object' && 'control' in piece.value;
+        flush(startsLine && !text.trim());
+        nodes.push(piece.value);
+      } else if (piece.kind === 'frame') {
+        flush();
+        frames.push({ node: nodes.push({ frame: null }) - 1, ...piece.value });
+      } else if (handled.has(piece.value) && !(piece.control && haveSameWords(piece.control, piece.value))) {
+        flush();
+        nodes.push(piece.kind === 'from' ? { control: this.#control(piece.value, 'button') } : 'end');
+      }
+    }
+    flush();
+    return { nodes, frames, cut: this.#cut };
+  }
+
+  // Each read of a style costs more than all the rest, so none is made that cannot matter.
+  #element(element: Element, outer: Surroundings): void {
     const tag = element.localName;
     if (SKIPPED.has(tag) || this.#overLimit(outer.depth)) return;
     const style = getComputedStyle(element);
@@ -91,62 +161,89 @@ class Walk {
     if (display === 'none') return;
     const block = tag === 'br' || !(display.startsWith('inline') || display === 'contents' || display === 'ruby');
     const concealed = outer.concealed || isConcealed(element, style, display);
-    const pointer = !outer.clickable && style.cursor === 'pointer';
-    const role = roleOf(element, tag) ?? (isScripted(element, tag, pointer) ? 'button' : undefined);
+    const declared = roleOf(element, tag);
+    const pointer = !declared && !concealed && !outer.clickable && style.cursor === 'pointer';
+    const role = declared ?? (looksClickable(element, tag, pointer) ? 'button' : undefined);
     // Styled fields are often a see-through input over a drawing.
     const field = tag === 'input' || tag === 'select';
     const listed = role && (field ? !outer.concealed : !concealed) && style.visibility === 'visible';
-    const opening = listed ? { control: this.#control(element, role) } : concealed ? undefined : partOf(element, tag);
-    const marked = this.#params.markup && (listed || !concealed);
+    const control = listed ? this.#control(element, role) : undefined;
+    const opening = control ? { control } : concealed ? undefined : partOf(element, tag);
+    const marked = this.#params.mode === 'markup' && (listed || !concealed);
+    const undecided = !role && !concealed;
 
-    if (block) this.breakLine();
+    if (block) this.#breakLine();
     if (marked) this.#push({ tag: startTag(element, tag) });
+    if (undecided) this.#pieces.push({ kind: 'from', value: element, control: outer.control });
     if (opening) this.#push(opening);
     if (tag === 'iframe' || tag === 'frame') {
       if (!concealed && isFrame(element) && style.visibility === 'visible') this.#frame(element);
-    } else if (tag === 'img') {
-      const alt = tidy(element.getAttribute('alt') ?? '');
-      if (alt && !concealed && style.visibility === 'visible') this.#push({ image: alt });
+    } else if (LEAVES.has(tag)) {
+      if (!concealed) this.#leaf(element, tag, style);
     } else if (
-      !LEAVES.has(tag) &&
+      !(control && this.#listsControls && isAllInName(element, tag, control.name)) &&
       !(block && style.contentVisibility === 'hidden') &&
       !(role && hasValue(role) && isSecret(element))
     ) {
-      const clickable = outer.clickable || pointer || role !== undefined;
-      this.#children(element, tag, style, { depth: outer.depth + 1, concealed, clickable });
+      this.#children(element, tag, {
+        depth: outer.depth + 1,
+        concealed,
+        clickable: outer.clickable || pointer || role !== undefined,
+        control: role ? element : outer.control,
+        preformatted: outer.preformatted || tag === 'pre',
+        layer: { element, style, below: outer.layer, background: undefined },
+      });
     }
     if (opening) this.#push('end');
+    if (undecided) this.#pieces.push({ kind: 'to', value: element, control: outer.control });
     if (marked && tag !== 'input' && tag !== 'img' && tag !== 'br') this.#push({ tag: `</${tag}>` });
-    if (block) this.breakLine();
+    if (block) this.#breakLine();
   }
 
-  breakLine(): void {
-    this.#text += '\n';
+  #breakLine(): void {
+    if (!this.#atLineStart) this.#pieces.push({ kind: 'text', value: '\n' });
+    this.#atLineStart = true;
   }
 
-  flush(): void {
-    if (this.#text) this.nodes.push({ text: this.#text });
-    this.#text = '';
-  }
-
-  #children(element: Element, tag: string, style: CSSStyleDeclaration, inner: Surroundings): void {
+  #children(element: Element, tag: string, inner: Surroundings & { layer: Layer }): void {
+    const wanted = !inner.concealed && this.#params.mode !== 'controls';
     let legible: boolean | undefined;
+    let collapses: boolean | undefined;
     forEachChild(element, tag, child => {
-      const type = child.nodeType;
-      if (type === Node.ELEMENT_NODE) return this.element(child as Element, inner);
-      if (type !== Node.TEXT_NODE || inner.concealed) return;
-      const data = (child as Text).data;
-      if (/\S/.test(data)) {
-        legible ??= this.#legibility.allows(element, style);
+      if (typeof child !== 'string') return this.#element(child, inner);
+      if (!wanted) return;
+      if (/\S/.test(child)) {
+        legible ??= this.#legibility.allows(inner.layer);
         if (!legible) return;
+      } else if (this.#atLineStart && !inner.preformatted) {
+        return;
       }
-      const room = MAX_CHARACTERS - this.#characters;
-      if (data.length > room) this.cut = true;
-      const text = data.slice(0, room);
-      this.#characters += text.length;
-      const keepsSpace = /\n|\s\s/.test(text) && style.whiteSpaceCollapse !== 'collapse';
-      this.#text += keepsSpace ? text : text.replace(/\s+/g, ' ');
+      let value = this.#within(child);
+      if (/\n|\s\s/.test(value)) {
+        collapses ??= inner.layer.style.whiteSpaceCollapse === 'collapse';
+        if (collapses) value = value.replace(/\s+/g, ' ');
+      }
+      this.#pieces.push({ kind: 'text', value });
+      this.#atLineStart = false;
     });
+  }
+
+  #leaf(element: Element, tag: string, style: CSSStyleDeclaration): void {
+    const alt = tag === 'img' && tidy(element.getAttribute('alt') ?? '');
+    if (alt && style.visibility === 'visible') this.#push({ image: alt });
+    if (element instanceof HTMLMediaElement && element.textTracks.length && style.visibility === 'visible') {
+      const captions = { kind: 'text' as const, value: '' };
+      this.#pieces.push(captions);
+      this.#players.push({ player: element, captions });
+    }
+  }
+
+  /** As much of the text as the limit of size leaves room for. */
+  #within(text: string): string {
+    const room = MAX_CHARACTERS - this.#characters;
+    this.#cut ||= text.length > room;
+    this.#characters += Math.min(text.length, room);
+    return text.slice(0, room);
   }
 
   #control(element: Element, role: string): Control {
@@ -155,10 +252,9 @@ class Walk {
     control.states = statesOf(element, role) || undefined;
     // An editor's content is walked like any text.
     if (hasValue(role) && !(element as HTMLElement).isContentEditable) {
-      control.value = safeValueOf(element)?.slice(0, MAX_CHARACTERS - this.#characters) || undefined;
-      this.#characters += control.value?.length ?? 0;
+      control.value = this.#within(safeValueOf(element) ?? '') || undefined;
     }
-    if (element instanceof HTMLSelectElement) {
+    if (role !== 'link' && element instanceof HTMLSelectElement) {
       control.options = [...element.options].filter(({ hidden }) => !hidden).map(({ label }) => label);
     }
     if (this.#params.bounds) {
@@ -169,9 +265,8 @@ class Walk {
   }
 
   #frame(frame: FrameElement): void {
-    if (frame.clientWidth <= 1 || frame.clientHeight <= 1) return;
-    this.#push({ frame: null });
-    this.frames.push({ node: this.nodes.length - 1, place: placeOf(frame), origin: contentOrigin(frame) });
+    if (frame.clientWidth <= 1 || frame.clientHeight <= 1 || isBlank(frame)) return;
+    this.#pieces.push({ kind: 'frame', value: { place: placeOf(frame), origin: contentOrigin(frame) } });
   }
 
   #overLimit(depth: number): boolean {
@@ -179,28 +274,25 @@ class Walk {
       this.#exhausted ||= this.#elements > MAX_ELEMENTS || performance.now() > this.#deadline;
     }
     const over = this.#exhausted || depth > MAX_DEPTH;
-    this.cut ||= over;
+    this.#cut ||= over;
     return over;
   }
 
   #push(node: PageNode): void {
-    this.flush();
-    this.nodes.push(node);
+    this.#pieces.push({ kind: 'node', value: node });
+    this.#atLineStart = false;
   }
 }
 
-/** Listeners cannot be seen from here, so this goes by the signs that authors leave for people. */
-function isScripted(element: Element, tag: string, pointer: boolean): boolean {
-  if (!pointer && !element.hasAttribute('onclick') && element.getAttribute('tabindex') !== '0') return false;
-  if (tag === 'html' || tag === 'body' || tag === 'iframe') return false;
-  if (element instanceof HTMLLabelElement && element.control) return false;
-  if (pointer || element.hasAttribute('onclick')) {
-    // A wrapper around one control adds nothing to it.
-    const inner = element.querySelector(CONTROL_SELECTOR);
-    return !inner || !roleOf(inner) || inner.textContent?.trim() !== element.textContent?.trim();
-  }
-  // Scrolling panes and code blocks take the focus too.
-  return !element.hasAttribute('role') && element.childElementCount === 0 && tag !== 'pre';
+/** A link or button whose name was made from its content, so that walking that again would add nothing. */
+function isAllInName(element: Element, tag: string, name: string): boolean {
+  if ((tag !== 'a' && tag !== 'button') || name.length > SHOWN_NAME) return false;
+  if (element.hasAttribute('aria-label') || element.hasAttribute('aria-labelledby')) return false;
+  if (tag === 'button' && (element as HTMLButtonElement).labels?.length) return false;
+  return (
+    !hasValue(element.getAttribute('role') ?? '') &&
+    !(element.firstElementChild && element.querySelector(MORE_THAN_WORDS))
+  );
 }
 
 function partOf(element: Element, tag: string): PageNode | undefined {
@@ -210,8 +302,9 @@ function partOf(element: Element, tag: string): PageNode | undefined {
   if (tag.length === 2 && /^h[1-6]$/.test(tag)) return { heading: Number(tag[1]) };
   if (tag === 'td' || tag === 'th' || (role && /cell$|^(column|row)header$/.test(role))) return 'cell';
   if (tag === 'tr' || role === 'row') {
-    const layout = element.querySelector('table') || tidy(element.textContent ?? '').length > MAX_ROW_CHARACTERS;
-    return layout ? undefined : 'row';
+    if (element.querySelector('table')) return undefined;
+    const text = element.textContent ?? '';
+    return text.length > MAX_ROW_CHARACTERS && tidy(text).length > MAX_ROW_CHARACTERS ? undefined : 'row';
   }
   if (tag === 'pre') return 'preformatted';
   if (tag === 'main' || role === 'main') return 'main';

@@ -1,24 +1,38 @@
 // The tree as it is drawn: through slots, and through open and closed shadow roots.
+import { isOverlay, makeWayFor } from './overlay';
 
 const SHADOW_HOSTS = new Set(
   'article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span'.split(' '),
 );
 
+// Looking these up for each node of a page is slow.
+const { openOrClosedShadowRoot } = chrome.dom;
+const { TEXT_NODE, ELEMENT_NODE } = Node;
+
 export function shadowOf(element: Element, tag: string = element.localName): ShadowRoot | null {
   const canHost = (SHADOW_HOSTS.has(tag) || tag.includes('-')) && element instanceof HTMLElement;
-  return canHost ? chrome.dom.openOrClosedShadowRoot(element) : null;
+  return canHost && !isOverlay(element) ? openOrClosedShadowRoot(element) : null;
 }
 
-export function forEachChild(element: Element, tag: string, visit: (child: Node) => void): void {
+/** Text is given as a string, since making an object for a text node is dear. */
+export function forEachChild(element: Element, tag: string, visit: (child: Element | string) => void): void {
   const assigned = tag === 'slot' && element instanceof HTMLSlotElement ? element.assignedNodes() : undefined;
   if (assigned?.length) {
-    for (const child of assigned) visit(child);
+    for (const child of assigned) visitNode(child, visit);
   } else if (tag === 'details' && !element.hasAttribute('open')) {
     const summary = element.querySelector(':scope > summary');
     if (summary) visit(summary);
   } else {
-    for (let child = (shadowOf(element, tag) ?? element).firstChild; child; child = child.nextSibling) visit(child);
+    const parent = shadowOf(element, tag) ?? element;
+    if (!parent.firstElementChild) visit(parent.textContent ?? '');
+    else for (let child = parent.firstChild; child; child = child.nextSibling) visitNode(child, visit);
   }
+}
+
+function visitNode(node: Node, visit: (child: Element | string) => void): void {
+  const type = node.nodeType;
+  if (type === TEXT_NODE) visit((node as Text).data);
+  else if (type === ELEMENT_NODE && !isOverlay(node)) visit(node as Element);
 }
 
 export function parentOf(element: Element): Element | null {
@@ -46,6 +60,7 @@ export function queryAll(selector: string, root: Document | ShadowRoot = documen
 }
 
 export function elementAt(x: number, y: number): Element | null {
+  makeWayFor({ x, y });
   return descend(root => root.elementFromPoint(x, y));
 }
 

@@ -12,9 +12,11 @@ export function isRendered(element: Element): boolean {
 export function isConcealed(element: Element, style: CSSStyleDeclaration, display: string): boolean {
   // A fade-in does not advance in a background tab.
   if (style.opacity === '0') return element.getAnimations().length === 0;
+  // What is lifted out of the flow is never inline.
+  if (display === 'inline' || display === 'contents') return false;
   const position = style.position;
   const lifted = position === 'absolute' || position === 'fixed';
-  const clips = display !== 'inline' && display !== 'contents' && style.overflowY !== 'visible';
+  const clips = style.overflowY !== 'visible';
   if ((!lifted && !clips) || element === document.body || element === document.documentElement) return false;
   if (NOTHING_LEFT.test(style.clip) || NOTHING_LEFT.test(style.clipPath)) return true;
   const box = element.getBoundingClientRect();
@@ -39,31 +41,47 @@ function isScrolledAway(element: Element): boolean {
   return false;
 }
 
-/** Judges an element's own text. It remembers backgrounds, so make one for each walk. */
-export class Legibility {
-  readonly #backdrops = new Map<Element, string | null>();
-  readonly #usualColor = getComputedStyle(document.body ?? document.documentElement).color;
+/** An element, on top of the ancestors that are drawn behind it. */
+export interface Layer {
+  element: Element;
+  style: CSSStyleDeclaration;
+  below: Layer | null;
+  /** The nearest background colour, once it is known. */
+  background: string | undefined;
+}
 
-  allows(element: Element, style: CSSStyleDeclaration): boolean {
+export function layerOf(element: Element | null): Layer | null {
+  return (
+    element && { element, style: getComputedStyle(element), below: layerOf(parentOf(element)), background: undefined }
+  );
+}
+
+/** Judges an element's own text. Make one for each walk. */
+export class Legibility {
+  readonly #usualColor = getComputedStyle(document.body ?? document.documentElement).color;
+  readonly #canvas = window === top && !matchMedia('(prefers-color-scheme: dark)').matches ? 'rgb(255, 255, 255)' : '';
+
+  allows(layer: Layer): boolean {
+    const { element, style } = layer;
     if (style.visibility !== 'visible' || Number.parseFloat(style.fontSize) < 2) return false;
     const color = style.color;
     if (color === this.#usualColor) return true;
     // Gradient headings are transparent text over a background that is clipped to it.
     if (TRANSPARENT.test(color)) return style.backgroundClip === 'text' || element instanceof SVGElement;
-    return color !== this.#backdrop(element);
+    return color !== this.#background(layer) || mayLieOnPicture(layer);
   }
 
-  /** The plain colour behind an element, or null where a picture could lie there. */
-  #backdrop(element: Element | null): string | null {
-    if (!element)
-      return window === top && !matchMedia('(prefers-color-scheme: dark)').matches ? 'rgb(255, 255, 255)' : null;
-    let color = this.#backdrops.get(element);
-    if (color === undefined) {
-      const style = getComputedStyle(element);
-      color = style.position !== 'static' || style.backgroundImage !== 'none' ? null : style.backgroundColor;
-      if (color && TRANSPARENT.test(color)) color = this.#backdrop(parentOf(element));
-      this.#backdrops.set(element, color);
+  #background(layer: Layer | null): string {
+    if (!layer) return this.#canvas;
+    if (layer.background === undefined) {
+      const own = layer.style.backgroundColor;
+      layer.background = TRANSPARENT.test(own) ? this.#background(layer.below) : own;
     }
-    return color;
+    return layer.background;
   }
+}
+
+function mayLieOnPicture({ style, below }: Layer): boolean {
+  if (style.position !== 'static' || style.backgroundImage !== 'none') return true;
+  return below !== null && TRANSPARENT.test(style.backgroundColor) && mayLieOnPicture(below);
 }

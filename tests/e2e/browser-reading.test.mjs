@@ -1,5 +1,7 @@
 // What page_snapshot shows of a page.
+import path from 'node:path';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
+import { build } from 'vite';
 import { expect, test } from 'vitest';
 import { useBrowserRig } from '../testkit/browser-rig.mjs';
 
@@ -48,6 +50,93 @@ test('closed shadow roots, scripted controls and visible aria-hidden text are re
      [e] button "Handler"
      Seen
      [e] checkbox "Styled" checked`,
+  ));
+
+test('an element with only a listener is a button, and one that listens for its children is not', async () => {
+  const page = await rig.show(
+    `<div id=a><p id=b>Open</p></div><h2 id=c>Fold</h2><p id=d>Was</p><ul id=e><li>One<li>Two</ul><p id=f>Assigned</p>
+     <p id=g style="visibility:hidden">Unseen</p><script>
+       const open = ({ target }) => (document.title = target.id);
+       for (const element of [a, b, c, d, e, g, document.body]) element.addEventListener('click', open);
+       d.removeEventListener('click', open);
+       f.onclick = open;
+     </script>`,
+  );
+  expect(await rig.snapshot()).toBe('[e] button "Open"\n[e] button "Fold"\nWas\nOne\nTwo\n[e] button "Assigned"');
+  await rig.click('Open');
+  expect(await page.title()).toBe('b');
+});
+
+test('a listener inside a control is a button only if it is for a part of it', () =>
+  check(
+    `<div style="cursor:pointer"><i id=a>Mail</i></div><div style="cursor:pointer">Ann <i id=b>Delete</i></div>
+     <script>for (const element of [a, b]) element.addEventListener('click', () => {})</script>`,
+    `[e] button "Mail"
+     [e] button "Ann Delete"
+     Ann
+     [e] button "Delete"`,
+  ));
+
+test("React's and Vue's handlers are seen in a page that the user loaded, whose listeners are not watched", async () => {
+  const entry = path.join(import.meta.dirname, 'frameworks.js');
+  const source = `import { createElement } from 'react'; import { createRoot } from 'react-dom/client'; import { h, render } from 'vue';
+    createRoot(one).render([createElement('p', { onClick() {} }, 'React'), createElement('p', null, 'Plain')]);
+    render(h('div', [h('p', { onClick() {} }, 'Vue'), h('p', 'Plain')]), two);`;
+  const plugins = [
+    { name: 'entry', resolveId: id => (id === entry ? id : null), load: id => (id === entry ? source : null) },
+  ];
+  const lib = { entry, name: 'app', formats: ['iife'] };
+  const define = { 'process.env.NODE_ENV': '"production"' };
+  const [{ output }] = await build({
+    configFile: false,
+    logLevel: 'error',
+    plugins,
+    define,
+    build: { lib, write: false },
+  });
+  const page = await rig.show('');
+  await page.goto(rig.serve('<div id=one></div><div id=two></div>', 'users-own.test'));
+  await page.addScriptTag({ content: output[0].code });
+  await page.getByText('React').waitFor();
+  expect(await page.evaluate(() => String(addEventListener))).toContain('function addEventListener()');
+  expect(await rig.snapshot()).toBe('[e] button "React"\nPlain\n[e] button "Vue"\nPlain');
+});
+
+test('a page that notices the reading cannot change what is read', () =>
+  check(
+    `<p id=a>Honest</p><script>addEventListener('sideclaw-ask-handlers', () => (a.textContent = 'canary'))</script>`,
+    'Honest',
+  ));
+
+test('a video is read through its captions, which stay off', async () => {
+  rig.site.routes['/talk.vtt'] = (_, response) =>
+    response
+      .writeHead(200, { 'content-type': 'text/vtt' })
+      .end(
+        'WEBVTT\n\n00:01.000 --> 00:03.000\n<v Ann>Owls <b>hunt</b>\n\n00:04.000 --> 00:06.000\nat night.\n\n01:05.000 --> 01:07.000\nBye.\n',
+      );
+  const video = (attribute, file) => `<video ${attribute}><track kind=captions srclang=en src=${file}></video>`;
+  const page = await rig.show(
+    `Before${video('', '/talk.vtt')}${video('hidden', '/talk.vtt')}After${video('', '/none')}`,
+  );
+  expect(await rig.snapshot()).toBe(
+    'Before\n(captions)\n0:01 Owls hunt at night.\n1:05 Bye.\n(end of captions)\nAfter\n(The captions of this video have not loaded.)',
+  );
+  expect(await page.evaluate(() => document.querySelector('video').textTracks[0].mode)).toBe('disabled');
+});
+
+test("a link's pictures, inner controls and words beyond its label are kept", () =>
+  check(
+    `<a href=/><img alt=Logo width=9 height=9></a><a href=/ aria-label=Story>Owls return</a>
+     <a href=/>Inbox <span role=button>Close</span></a><p style="background:navy;color:white">On blue <a href=/>here</a>`,
+    `[e] link "Logo"
+     [e] link "Story"
+     Owls return
+     [e] link "Inbox Close"
+     Inbox
+     [e] button "Close"
+     On blue
+     [e] link "here"`,
   ));
 
 test.each(['a11y', 'text', 'dom'])('invisible text never appears in %s mode', async mode => {
@@ -125,6 +214,13 @@ test('uids are stable, and a diff shows what changed', async () => {
 test('an endless page is cut, and says so', async () => {
   await rig.show(`<body><script>document.body.append('word '.repeat(2_000_000))</script>`);
   expect(await rig.snapshot()).toMatch(/more bytes\. Go on with offset=\d+.*\n\(The page is too large/);
+});
+
+test('a page that never stops arriving is read as far as it has come', async () => {
+  rig.site.routes['/stream'] = (_, response) =>
+    response.writeHead(200, { 'content-type': 'text/html' }).write(`<p>First${' '.repeat(2000)}<p>`);
+  await rig.on('page_navigate', { url: `${rig.site.origin}/stream`, timeoutMs: 300 }).catch(() => {});
+  await expect.poll(rig.snapshot).toBe('First');
 });
 
 test('the four tools that every request lists cost under 900 tokens', async () => {

@@ -1,6 +1,6 @@
 // Calls the page script in a frame, injecting it first where needed, and explains why that can fail.
 import type { PageMethods } from '../../page';
-import type { Place } from '../../page/frames';
+import { findPlace, type Place } from '../../page/frames';
 import { ProblemError } from '../../problem';
 import type { Outcome } from '../../protocol.gen';
 import { openDialog } from './debugger';
@@ -12,12 +12,15 @@ const ANSWER_MS = 8000;
 const CHILD_ANSWER_MS = 1500;
 const MAX_FRAMES = 200;
 
+type Child = { frame: Frame; place: Place };
 type Answer<Method extends keyof PageMethods> = Awaited<ReturnType<PageMethods[Method]>>;
 
 export class Frame {
   readonly tabId: number;
   /** Without one, this is the top frame, and the first call binds it to the document there. */
   documentId: string | undefined;
+  /** How long a call may wait for something other than the page. */
+  patienceMs = 0;
 
   constructor(tabId: number, documentId?: string) {
     this.tabId = tabId;
@@ -31,11 +34,13 @@ export class Frame {
     const dialog = openDialog(this.tabId);
     if (dialog) {
       const cause = `The page is held up by its ${dialog.kind} dialog: ${JSON.stringify(dialog.message)}.`;
-      throw new ProblemError('page', cause, 'Ask the user to answer it, or leave the page with page_navigate.');
+      throw new ProblemError('page', cause, 'Answer it with page_handle_dialog.');
     }
-    const json = await within(ANSWER_MS, this.#ask(method, JSON.stringify(params))).catch(async error => {
-      throw await this.#explain(error);
-    });
+    const json = await within(ANSWER_MS + this.patienceMs, this.#ask(method, JSON.stringify(params))).catch(
+      async error => {
+        throw await this.#explain(error);
+      },
+    );
     if (json === LATE) {
       const cause = 'The page does not answer: a JavaScript dialog may be open, or the page is busy or asleep.';
       throw new ProblemError('page', cause, 'Ask the user to look at the tab, or load it again with page_navigate.');
@@ -60,15 +65,26 @@ export class Frame {
     };
   }
 
-  /** The frames directly inside this one that can be scripted. */
-  async children(): Promise<{ frame: Frame; place: Place }[]> {
-    const inside = (await allFrames(this.tabId)).filter(({ parentDocumentId }) => parentDocumentId === this.documentId);
-    const placed = inside.slice(0, MAX_FRAMES).map(async ({ documentId }) => {
-      const frame = new Frame(this.tabId, documentId);
-      const place = await ifAnswered(frame.call('ownPlace'));
-      return place ? [{ frame, place }] : [];
-    });
-    return (await Promise.all(placed)).flat();
+  /** The frames directly inside this one that can be scripted. With `wanted`, others may be left out. */
+  async children(wanted?: Place[]): Promise<Child[]> {
+    const all = await allFrames(this.tabId);
+    const inside = all.filter(({ parentDocumentId }) => parentDocumentId === this.documentId).slice(0, MAX_FRAMES);
+    const place = async (frames: typeof inside): Promise<Child[]> => {
+      const placed = frames.map(async ({ documentId }) => {
+        const frame = new Frame(this.tabId, documentId);
+        const place = await ifAnswered(frame.call('ownPlace'));
+        return place ? [{ frame, place }] : [];
+      });
+      return (await Promise.all(placed)).flat();
+    };
+    const loaded = inside.filter(({ errorOccurred }) => !errorOccurred);
+    if (!wanted) return place(loaded);
+    // Most frames are hidden, and most that show are still at the address that they were given.
+    const likely = loaded.filter(({ url }) => wanted.some(one => one.url === url));
+    const found = await place(likely);
+    const failed = (one: Place): boolean => inside.some(({ url, errorOccurred }) => errorOccurred && url === one.url);
+    if (wanted.every(one => findPlace(found, one) || failed(one))) return found;
+    return [...found, ...(await place(loaded.filter(frame => !likely.includes(frame))))];
   }
 
   async #ask(method: keyof PageMethods, params: string): Promise<string> {
@@ -88,7 +104,10 @@ export class Frame {
     };
     let json = await run();
     if (json === '') {
-      await chrome.scripting.executeScript({ ...where(), files: ['page.js'] });
+      await Promise.all([
+        chrome.scripting.executeScript({ ...where(), files: ['page.js'] }),
+        chrome.scripting.executeScript({ ...where(), files: ['page-world.js'], world: 'MAIN' }),
+      ]);
       json = await run();
     }
     if (!json) throw replaced();

@@ -3,6 +3,7 @@ import { findPlace } from '../../page/frames';
 import type { Reading } from '../../page/read';
 import type { PageDocument, ReadPageParams } from '../../protocol.gen';
 import { Frame, ifAnswered } from './frames';
+import { watchListeners } from './listeners';
 
 const MAX_NESTING = 8;
 
@@ -14,7 +15,8 @@ export async function readPage({ tabId, ...params }: ReadPageParams): Promise<Pa
   async function add(frame: Frame, { frames, ...content }: Reading, origin: Origin, depth: number): Promise<number> {
     const index = documents.push({ documentId: frame.documentId ?? '', ...content }) - 1;
     if (params.bounds) moveBounds(content.nodes, origin);
-    const unclaimed = frames.length && depth < MAX_NESTING ? await frame.children() : [];
+    const unclaimed =
+      frames.length && depth < MAX_NESTING ? await frame.children(frames.map(({ place }) => place)) : [];
     const reads = frames.map(async ({ node, place, origin: inner }) => {
       const child = findPlace(unclaimed, place);
       if (!child) return;
@@ -30,6 +32,7 @@ export async function readPage({ tabId, ...params }: ReadPageParams): Promise<Pa
 
   const top = new Frame(tabId);
   await add(top, await top.call('read', params), { x: 0, y: 0, scale: 1 }, 0);
+  void watchListeners(documents[0]?.url ?? '');
   return documents;
 }
 

@@ -1,6 +1,7 @@
 // Captures a tab's viewport, with secret fields masked.
 import { ProblemError } from '../../problem';
 import type { Rectangle, Screenshot, ScreenshotParams } from '../../protocol.gen';
+import { withoutOverlay } from '../presence';
 import { attach, isAttached } from './debugger';
 import { childFrames, Frame, ifAnswered } from './frames';
 import { getTab } from './tabs';
@@ -14,19 +15,29 @@ export async function screenshot(params: ScreenshotParams): Promise<Screenshot> 
   const { tabId, clip, maxEdge, maxPixels } = params;
   const encoding: Encoding = { format: params.png ? 'png' : 'jpeg', quality: params.quality };
   const top = new Frame(tabId);
-  const [viewport, children] = await Promise.all([top.call('viewport'), childFrames(tabId)]);
-  const area = visiblePart(clip ?? { x: 0, y: 0, ...viewport }, viewport);
-  const masked = await Promise.all([
-    top.call('maskSecrets'),
-    ...children.map(frame => ifAnswered(frame.call('maskSecrets'))),
-  ]);
+  const fromScreen = !isAttached(tabId);
+  const masked: Frame[] = [];
+  const mask = async (frame: Frame): Promise<void> => {
+    if (await frame.call('maskSecrets')) masked.push(frame);
+  };
+  // The page is made ready while the overlay is being hidden.
+  const measured = top.call('viewport');
+  const masks = childFrames(tabId).then(children => Promise.all(children.map(frame => ifAnswered(mask(frame)))));
+  const topMask = mask(top);
+  const ready = Promise.all([measured, topMask, masks]);
+  const settled = Promise.allSettled([topMask, masks, ready]);
   let base64: string;
   try {
-    base64 = (!isAttached(tabId) && (await captureFront(tabId, encoding))) || (await captureAny(tabId, encoding));
+    base64 = await withoutOverlay(tabId, fromScreen, async () => {
+      await ready;
+      return (fromScreen && (await captureFront(tabId, encoding))) || captureAny(tabId, encoding);
+    });
   } finally {
-    const frames = [top, ...children].filter((_, index) => masked[index]);
-    await Promise.all(frames.map(frame => ifAnswered(frame.call('unmaskSecrets'))));
+    await settled;
+    await Promise.all(masked.map(frame => ifAnswered(frame.call('unmaskSecrets'))));
   }
+  const viewport = await measured;
+  const area = visiblePart(clip ?? { x: 0, y: 0, ...viewport }, viewport);
   const { url } = await getTab(tabId);
 
   const fit = Math.min(maxEdge / Math.max(area.width, area.height), Math.sqrt(maxPixels / (area.width * area.height)));

@@ -95,7 +95,7 @@ const sideclaw = {
   },
   // The relay is the browser's child, and the daemon is nobody's.
   async detachedPids({ own, browserPid }) {
-    const relays = familyOf([browserPid]).filter(({ name }) => name === 'sideclaw');
+    const relays = familyOf([browserPid]).filter(({ name }) => path.basename(BINARY).startsWith(name));
     assert(relays.length, 'no relay was found');
     return [(await own.json(['status'])).pid, ...relays.map(({ pid }) => pid)];
   },

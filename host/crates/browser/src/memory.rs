@@ -1,13 +1,16 @@
-//! What the host remembers of each tab: the uids that it gave out, and the last snapshot. It lives
-//! here so that it outlasts the service worker.
+//! What the host remembers of each tab: the uids that it gave out, the last snapshot, and the scale of
+//! the last screenshot. It lives here so that it outlasts the service worker.
 
 use std::collections::HashMap;
 
 use sideclaw_protocol::browser::Locator;
+use sideclaw_protocol::browser::input::Point;
 use sideclaw_protocol::{Problem, ProblemKind, Result};
 
 const MAX_TABS: usize = 32;
 const MAX_UIDS_PER_TAB: usize = 200_000;
+/// A number costs a token for each three digits, so the count starts again before it needs seven.
+const LAST_UID: u64 = 900_000;
 
 /// A profile and a tab id.
 pub type TabKey = (String, i64);
@@ -16,8 +19,17 @@ pub type TabKey = (String, i64);
 pub struct Memory {
     /// The most recently read comes last.
     tabs: Vec<(TabKey, Page)>,
-    /// One count for all tabs and pages, so that an old uid can never name a new control.
+    /// One count for all tabs and pages, so that an old uid does not name a new control.
     last_uid: u64,
+    /// The most recent comes last.
+    screenshots: Vec<(TabKey, Framing)>,
+}
+
+/// Where a screenshot lies in the viewport: CSS point = origin + pixel * scale.
+#[derive(Clone, Copy)]
+pub struct Framing {
+    pub origin: Point,
+    pub scale: f64,
 }
 
 #[derive(Default)]
@@ -35,6 +47,10 @@ pub struct PageMemory<'a> {
 
 impl Memory {
     pub fn page(&mut self, key: TabKey, top_document: &str) -> PageMemory<'_> {
+        if self.last_uid >= LAST_UID {
+            self.tabs.clear();
+            self.last_uid = 0;
+        }
         let earlier = self.tabs.iter().position(|(other, _)| *other == key).map(|index| self.tabs.remove(index).1);
         let usable = |page: &Page| {
             page.top_document == top_document && page.uids.values().map(HashMap::len).sum::<usize>() < MAX_UIDS_PER_TAB
@@ -45,6 +61,20 @@ impl Memory {
         }
         let page = &mut self.tabs.push_mut((key, earlier.filter(usable).unwrap_or_else(fresh))).1;
         PageMemory { page, last_uid: &mut self.last_uid }
+    }
+
+    pub fn remember_screenshot(&mut self, key: TabKey, framing: Framing) {
+        self.screenshots.retain(|(other, _)| *other != key);
+        if self.screenshots.len() == MAX_TABS {
+            self.screenshots.remove(0);
+        }
+        self.screenshots.push((key, framing));
+    }
+
+    /// The CSS point of a pixel of the tab's last screenshot, if it has had one.
+    pub fn screenshot_point(&self, key: &TabKey, pixel: Point) -> Option<Point> {
+        let (_, Framing { origin, scale }) = self.screenshots.iter().find(|(other, _)| other == key)?;
+        Some(Point { x: origin.x + pixel.x * scale, y: origin.y + pixel.y * scale })
     }
 
     pub fn locator(&self, key: &TabKey, uid: &str) -> Result<Locator> {
@@ -87,5 +117,21 @@ impl PageMemory<'_> {
 
     pub fn replace_baseline(&mut self, snapshot: String) -> Option<String> {
         self.page.baseline.replace(snapshot)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_count_starts_again_and_every_older_uid_is_an_error() {
+        let mut memory = Memory { last_uid: LAST_UID - 1, ..Memory::default() };
+        let (one, other) = (("profile".to_owned(), 1), ("profile".to_owned(), 2));
+        assert_eq!(memory.page(one.clone(), "a").uid("a", 7), LAST_UID);
+        assert!(memory.locator(&one, "e900000").is_ok());
+        assert_eq!(memory.page(other, "b").uid("b", 7), 1);
+        assert!(memory.locator(&one, "e900000").is_err());
+        assert!(memory.locator(&one, "e1").is_err());
     }
 }

@@ -7,7 +7,7 @@ mod outline;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use sideclaw_ports::{Effect, Gate};
-use sideclaw_protocol::browser::{PageDocument, ReadPageParams};
+use sideclaw_protocol::browser::{PageDocument, ReadMode, ReadPageParams};
 use sideclaw_protocol::{Problem, ProblemKind, Result};
 
 use crate::tab::ChosenTab;
@@ -39,8 +39,13 @@ pub struct View {
 /// The caller has had `ReadPage` of the tab's address permitted.
 pub async fn take(tab: &ChosenTab, view: View, gate: &dyn Gate) -> Result<String> {
     let is_baseline = view.mode == Mode::A11y && view.selector.is_none();
-    let params =
-        ReadPageParams { tab_id: tab.id, selector: view.selector, bounds: view.bounds, markup: view.mode == Mode::Dom };
+    let mode = match view.mode {
+        Mode::A11y => ReadMode::Outline,
+        Mode::Controls => ReadMode::Controls,
+        Mode::Text => ReadMode::Text,
+        Mode::Dom => ReadMode::Markup,
+    };
+    let params = ReadPageParams { tab_id: tab.id, selector: view.selector, bounds: view.bounds, mode };
     let mut documents = tab.profile.read(&params).await?;
     let top = documents.first().ok_or_else(|| Problem::internal("the browser sent no document"))?;
     let header = report::page(&top.title, &top.url);

@@ -6,11 +6,13 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use sideclaw_ports::{Action, Effect, Need, Tool, ToolContext};
+use sideclaw_protocol::browser::input::Point;
 use sideclaw_protocol::browser::{Rectangle, Screenshot, ScreenshotParams};
 use sideclaw_protocol::tool::Content;
 use sideclaw_protocol::{Problem, Result};
 
 use crate::Browsers;
+use crate::memory::Framing;
 use crate::tab::ChosenTab;
 
 pub struct PageScreenshot(pub Arc<Browsers>);
@@ -52,6 +54,7 @@ impl Tool for PageScreenshot {
     const DESCRIPTION: &'static str = "Take a picture of what the current tab shows.";
     const NEEDS: Option<Need> = Some(Need::Vision);
     const CONCURRENT: bool = false;
+    const READ_ONLY: bool = true;
 
     async fn prepare(&self, args: Args, context: &ToolContext) -> Result<Action> {
         let (quality, max_edge) = (args.quality.unwrap_or(60), args.max_edge.unwrap_or(1568));
@@ -69,6 +72,8 @@ impl Tool for PageScreenshot {
             let Screenshot { base64, width, height, area, url } = tab.profile.read(&params).await?;
             tab.confirm_origin(&url)?;
             let scale = area.width / f64::from(width);
+            let framing = Framing { origin: Point { x: area.x, y: area.y }, scale };
+            tab.profile.browsers.memory.lock().unwrap().remember_screenshot(tab.key(), framing);
             let caption = format!("{width}x{height} pixels. CSS point = ({}, {}) + pixel * {scale:.4}", area.x, area.y);
             let media_type = if png { "image/png" } else { "image/jpeg" }.to_owned();
             Ok(vec![Content::Image { media_type, base64 }, Content::text(caption)].into())

@@ -53,7 +53,7 @@ impl Tool for PageSnapshot {
             selector: args.selector.filter(|selector| !selector.is_empty()),
             query: args.query,
             offset: args.offset.unwrap_or(0),
-            max_bytes: args.max_bytes,
+            max_bytes: Some(args.max_bytes.unwrap_or(snapshot::DEFAULT_MAX_BYTES).min(context.result_bytes)),
         };
         if view.changes_only && (view.mode != Mode::A11y || view.selector.is_some()) {
             return Err(Problem::bad_input(
