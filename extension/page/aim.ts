@@ -1,6 +1,6 @@
 // Finds the point where a click reaches its target, or what is in the way.
 import type { Obstacle, Point, Target } from '../protocol.gen';
-import { watchAction, watchedElement } from './changes';
+import { mayDropInput, watchAction, watchedElement } from './changes';
 import { describe, isDisabled } from './controls';
 import { contentOrigin, findPlace, isFrame, type Place, placeOf } from './frames';
 import { confirm, controlAround } from './locate';
@@ -13,7 +13,7 @@ export interface AimOptions {
   evenIfDisabled?: boolean;
 }
 
-export type Aim = { point: Point } | { obstacle: Obstacle };
+export type Aim = { point: Point; mayDropInput?: boolean } | { obstacle: Obstacle };
 
 /** Fractions of a box's width and height, the middle first. */
 const SPOTS = [
@@ -49,17 +49,17 @@ export function aim(target: Target, { scrollIntoView, force = false, evenIfDisab
   const restless = mustScroll || window !== top || isAnimated(element);
   if (!hasRested(element, found.point, restless && !force)) return { obstacle: 'moving' };
   watchAction(element, { acceptsClickOn: accepts });
-  return found;
+  return { ...found, mayDropInput: mayDropInput() };
 }
 
 /** Starts watching for a click on what is at the point now. */
-export function aimAt({ x, y }: Point): Obstacle | null {
+export function aimAt({ x, y }: Point): Aim {
   const hit = elementAt(x, y);
-  if (!hit) return 'outOfView';
+  if (!hit) return { obstacle: 'outOfView' };
   const element = controlAround(hit);
-  if (isDisabled(element)) return 'disabled';
+  if (isDisabled(element)) return { obstacle: 'disabled' };
   watchAction(element, { acceptsClickOn: later => later === hit || reaches(later, element) });
-  return null;
+  return { point: { x, y }, mayDropInput: mayDropInput() };
 }
 
 /** With an offset, the drop is meant to land beside the element, on whatever is there. */

@@ -11,9 +11,16 @@ const NOTED_EVENTS = ['pointermove', 'keydown', 'input', 'drop'] as const;
 /** If the service worker dies in mid-action, the user's own clicks must get through again. */
 const GUARD_MS = 2000;
 const DROP_MS = 500;
+/** Well above the half second for which the browser holds a new page back. */
+const PAINT_HOLD_MS = 1500;
 
 /** A click that was `stopped` would have hit something else, and the page never saw it. */
 export type ClickResult = 'landed' | 'unseen' | { stopped: string };
+
+export interface Ending {
+  click: ClickResult;
+  page: PageChanges;
+}
 
 type Noted = (typeof NOTED_EVENTS)[number];
 
@@ -38,6 +45,7 @@ interface Watch {
 }
 
 let watch: Watch | undefined;
+let doubtedSince: number | undefined;
 
 export function watchAction(element: Element, { acceptsClickOn, aboutControl = true }: WatchOptions = {}): void {
   watch?.guard.abort();
@@ -77,6 +85,13 @@ export function saw(...types: Noted[]): boolean {
   return types.some(type => watch?.seen.has(type));
 }
 
+/** The browser drops a new page's input until it has drawn some content, or has given up on that. */
+export function mayDropInput(): boolean {
+  if (window !== top || performance.getEntriesByName('first-contentful-paint').length) return false;
+  doubtedSince ??= performance.now();
+  return performance.now() - doubtedSince < PAINT_HOLD_MS;
+}
+
 export function watchedElement(): Element | undefined {
   return watch?.element;
 }
@@ -92,7 +107,7 @@ export async function dropWasRefused(): Promise<boolean> {
 }
 
 /** Ends the watch. */
-export async function changes(): Promise<{ click: ClickResult; page: PageChanges } | null> {
+export async function changes(): Promise<Ending | null> {
   // After input the browser holds tasks back until it has drawn, so only an announced popup is waited for.
   if (watch?.element.matches('[aria-haspopup], [aria-expanded], [aria-controls]')) await nextTask();
   if (!watch) return null;

@@ -1,6 +1,6 @@
 // Moves the keyboard focus, says where it is, and pastes there.
 import type { FocusState, Obstacle, Target } from '../protocol.gen';
-import { openPopups, watchAction } from './changes';
+import { mayDropInput, openPopups, watchAction } from './changes';
 import { describe, hasValue, isDisabled, roleOf, safeValueOf, statesOf } from './controls';
 import { documentUrl } from './frames';
 import { confirm } from './locate';
@@ -31,11 +31,11 @@ export function blur(): void {
   (focusedElement() as HTMLElement | null)?.blur();
 }
 
-/** Starts watching for what keys do, and tells whether suggestions may follow them. */
-export function watchKeys(): boolean {
+/** Starts watching for what keys do. */
+export function watchKeys(): { suggests: boolean; mayDropInput: boolean } {
   const element = focusedElement() ?? document.documentElement;
   watchAction(element);
-  return offersSuggestions(element);
+  return { suggests: offersSuggestions(element), mayDropInput: mayDropInput() };
 }
 
 /** The event carries the text itself, so the system's clipboard is not involved. */

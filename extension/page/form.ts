@@ -2,7 +2,7 @@
 
 import { ProblemError } from '../problem';
 import type { FieldValue, Filled, Obstacle, Target, UploadFile } from '../protocol.gen';
-import { watchAction } from './changes';
+import { changes, type Ending, watchAction } from './changes';
 import { describe, isDisabled, rawValueOf, roleOf, statesOf } from './controls';
 import { confirm, defaultButton } from './locate';
 import { syntheticDrop } from './synthetic';
@@ -12,7 +12,10 @@ const TOGGLES = new Set(['checkbox', 'radio', 'switch', 'menuitemcheckbox', 'men
 const REPLACE = { clear: true, requireEmpty: false, force: false };
 
 /** A refusal ends the batch quietly, to be raised when its field comes first. So the count is never lost. */
-export async function fillFields(fields: FieldValue[]): Promise<Omit<Filled, 'changes'>> {
+export async function fillFields(
+  fields: FieldValue[],
+  mayEnd: boolean,
+): Promise<Omit<Filled, 'changes'> & { ending: Ending | null }> {
   const checks: (() => string | null)[] = [];
   let mustClick = false;
   for (const { target, value } of fields) {
@@ -30,7 +33,9 @@ export async function fillFields(fields: FieldValue[]): Promise<Omit<Filled, 'ch
     // Frameworks draw the new state in a microtask, and the next field may depend on it.
     await undefined;
   }
-  return { values: checks.map(check => check()), mustClick };
+  // Choosing an option often leads away, and the news of that takes longer than this answer.
+  const ends = mayEnd && fields.every(({ target }) => target.role !== 'combobox');
+  return { values: checks.map(check => check()), mustClick, ending: ends ? await changes() : null };
 }
 
 function isSetTo(toggle: Element, role: string, value: string): boolean {

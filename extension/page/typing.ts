@@ -2,7 +2,7 @@
 import { ProblemError } from '../problem';
 import type { Obstacle, TypeParams } from '../protocol.gen';
 import { pointOn, reaches, reveal } from './aim';
-import { watchAction } from './changes';
+import { changes, type Ending, mayDropInput, watchAction } from './changes';
 import { describe, hasValue, isDisabled, rawValueOf, roleOf, safeValueOf } from './controls';
 import { confirm } from './locate';
 import { tidy } from './names';
@@ -26,6 +26,7 @@ export interface Field {
   entry: 'insert' | 'keys' | 'set';
   mustDelete: boolean;
   suggests: boolean;
+  mayDropInput?: boolean;
 }
 
 let typing: { field: Element; before: string; kept: string; received: boolean; listening: AbortController } | undefined;
@@ -73,7 +74,12 @@ export function readyField(
   const textual = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement || field.isContentEditable;
   if (textual) placeCaret(field, clear);
   const atOnce = textual && (field as HTMLInputElement).maxLength !== 1;
-  return { entry: atOnce ? 'insert' : 'keys', mustDelete: textual && clear && before !== '' && !line, suggests };
+  return {
+    entry: atOnce ? 'insert' : 'keys',
+    mustDelete: textual && clear && before !== '' && !line,
+    suggests,
+    mayDropInput: mayDropInput(),
+  };
 }
 
 function isSetDirectly(field: Element): boolean {
@@ -96,17 +102,27 @@ export function differenceOf(field: Element, wanted: string): string | null {
   return safeValueOf(field)?.slice(0, 1000) ?? null;
 }
 
-/** `completed` means that the page added a selected suggestion after the text. */
-export function checkTyping(line: string): { received: boolean; completed: boolean; value: string | null } {
-  if (!typing) return { received: false, completed: false, value: null };
+interface Check {
+  received: boolean;
+  /** The page added a selected suggestion after the text. */
+  completed: boolean;
+  value: string | null;
+  ending: Ending | null;
+}
+
+/** `isLast` ends the action's watch too, unless there is a suggestion to remove. */
+export async function checkTyping(line: string, isLast: boolean): Promise<Check> {
+  if (!typing) return { received: false, completed: false, value: null, ending: null };
   const { field, before, kept, received, listening } = typing;
   listening.abort();
   const [now, wanted] = [rawValueOf(field), kept + line];
   const { selectionStart, selectionEnd } = field as HTMLInputElement;
+  const completed = now.length > wanted.length && selectionStart === wanted.length && selectionEnd === now.length;
   return {
     received: received || now !== before,
-    completed: now.length > wanted.length && selectionStart === wanted.length && selectionEnd === now.length,
+    completed,
     value: differenceOf(field, wanted),
+    ending: isLast && !completed ? await changes() : null,
   };
 }
 

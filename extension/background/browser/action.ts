@@ -1,6 +1,6 @@
 // What every action shares: a way to send input, and an account of what followed.
 
-import type { ClickResult } from '../../page/changes';
+import type { ClickResult, Ending } from '../../page/changes';
 import { ProblemError } from '../../problem';
 import type { Changes, Landing, Point, Target } from '../../protocol.gen';
 import { attach, openDialog, type Session } from './debugger';
@@ -67,12 +67,17 @@ export class Action {
    * The browser picks the frame for a mouse event by the last picture that it drew, which can be
    * old. A harmless move shows whether a click at this point would get to the right one.
    */
-  async pointerArrives(point: Point): Promise<boolean> {
+  async pointerArrives(point: Point, mayDropInput = false): Promise<boolean> {
     const session = this.#session;
-    if (!session || this.#alone) return true;
+    if (!session || (this.#alone && !mayDropInput)) return true;
     const move = () => within(HOVER_MS, session.send('Input.dispatchMouseEvent', { type: 'mouseMoved', ...point }));
     await this.step(session.whileDrawing(move));
     return this.frame.call('saw', 'pointermove');
+  }
+
+  /** The pointer shows it for keys too, since no key is harmless. */
+  async keysArrive(mayDropInput = false): Promise<boolean> {
+    return !mayDropInput || this.pointerArrives({ x: 0, y: 0 }, true);
   }
 
   /** The browser delivers a lone pointer move, and a scroll, only with the next picture. */
@@ -93,13 +98,18 @@ export class Action {
     throw new ProblemError('page', cause, 'Take a page_snapshot before trying again.');
   }
 
-  /** `settleMs` gives the page time to show suggestions. */
-  async finish(settleMs = 0): Promise<{ click: ClickResult | undefined; changes: Changes }> {
+  /** Whether `finish` would ask the page at once, so that the call before it can bring the answer along. */
+  get endsAtOnce(): boolean {
+    return this.#session !== undefined && this.inTopFrame;
+  }
+
+  /** `settleMs` gives the page time to show suggestions. `ending` saves asking the page again. */
+  async finish(settleMs = 0, ending?: Ending | null): Promise<{ click: ClickResult | undefined; changes: Changes }> {
     const { tabId } = this.frame;
     const followed = (): Promise<void> => this.#watch.when(() => this.interrupted || this.#saw('newTab'));
-    const patience = Math.max(settleMs, this.#session && this.inTopFrame ? 0 : BLIND_MS);
+    const patience = Math.max(settleMs, this.endsAtOnce ? 0 : BLIND_MS);
     if (patience) await within(patience, followed());
-    const inPage = this.interrupted ? undefined : await this.step(this.frame.call('changes'));
+    const inPage = this.interrupted ? undefined : (ending ?? (await this.step(this.frame.call('changes'))));
     if (this.#saw('intent')) await within(INTENT_MS, followed());
     const landing = await this.#landing();
     const opened = this.#watch.in(tabId).flatMap(happening => (happening.type === 'newTab' ? happening.newTabId : []));

@@ -34,8 +34,9 @@ export async function fill({ tabId, fields }: FillParams): Promise<Filled> {
   const [first] = fields;
   if (!first) throw new ProblemError('badInput', 'No field was given.', 'Give at least one.');
   return act(tabId, first.target, async action => {
-    const filled = await action.step(action.frame.call('fillFields', fields));
-    return { values: [], mustClick: false, ...filled, changes: (await action.finish()).changes };
+    const filled = await action.step(action.frame.call('fillFields', fields, action.endsAtOnce));
+    const { changes } = await action.finish(0, filled?.ending);
+    return { values: filled?.values ?? [], mustClick: filled?.mustClick ?? false, changes };
   });
 }
 
@@ -50,7 +51,8 @@ async function atFocus(
   send: () => Promise<unknown>,
 ): Promise<Attempt> {
   await confirmPlace(action.frame.tabId, 'keyboard', target);
-  const suggests = await action.frame.call('watchKeys');
+  const { suggests, mayDropInput } = await action.frame.call('watchKeys');
+  if (!(await action.keysArrive(mayDropInput))) return { blocked: 'moving' };
   await action.step(send());
   if (action.debuggerLost && !action.interrupted && !(await action.frame.call('saw', 'keydown', 'input'))) {
     return { blocked: 'debuggerLost' };

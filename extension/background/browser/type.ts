@@ -1,4 +1,5 @@
 // One try at typing into a target.
+import type { Ending } from '../../page/changes';
 import type { Field } from '../../page/typing';
 import { ProblemError } from '../../problem';
 import type { Attempt, Modifier, TypeParams } from '../../protocol.gen';
@@ -18,10 +19,16 @@ export function type(params: TypeParams): Promise<Attempt> {
       throw new ProblemError('page', 'The page moved on before anything was typed.', 'Take a new page_snapshot.');
     }
 
+    if (!(await action.keysArrive(field.mayDropInput))) return { blocked: 'moving' };
+
+    const settleMs = params.settle && field.suggests ? SUGGESTIONS_MS : 0;
+    const isLast = text === first && !settleMs && field.entry !== 'set' && action.endsAtOnce;
     let value: string | null = null;
+    let ending: Ending | null | undefined;
     if (first || field.mustDelete) {
       await action.step(first ? write(input, field, first, modifiers) : input.press('Delete'));
-      const check = await checkField(action, first, params.exact);
+      const check = await checkField(action, first, params.exact, isLast);
+      ending = check?.ending;
       if (check && !check.received) {
         if (action.debuggerLost) return { blocked: 'debuggerLost' };
         throw new ProblemError('page', 'The keys did not reach the field.', 'Click it, then type again.');
@@ -33,7 +40,7 @@ export function type(params: TypeParams): Promise<Attempt> {
       if (line) await goOn(action, () => write(input, field, line, modifiers));
     }
     if (text.endsWith('\t')) await goOn(action, () => input.press('Tab', modifiers));
-    const { changes } = await action.finish(params.settle && field.suggests ? SUGGESTIONS_MS : 0);
+    const { changes } = await action.finish(settleMs, ending);
     return { done: { ...changes, value } };
   });
 }
@@ -50,8 +57,8 @@ async function write(input: Input, { entry }: Field, text: string, modifiers: Mo
   await Promise.all([bulk && input.insert(bulk), last && input.press(last)]);
 }
 
-async function checkField(action: Action, line: string, exact: boolean) {
-  const check = () => (action.interrupted ? undefined : action.step(action.frame.call('checkTyping', line)));
+async function checkField(action: Action, line: string, exact: boolean, isLast: boolean) {
+  const check = () => (action.interrupted ? undefined : action.step(action.frame.call('checkTyping', line, isLast)));
   const result = await check();
   if (!result?.completed || !exact) return result;
   await action.step(action.input.press('Delete'));

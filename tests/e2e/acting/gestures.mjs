@@ -24,6 +24,17 @@ export function gestures(rig) {
     expect(await press('Enter')).toContain('/find?q=aBc&r=');
   });
 
+  test('a page that has drawn no content yet loses no input', async () => {
+    const blank =
+      '<div id=spot style="height:50px"></div><script>onkeydown = onclick = e => spot.append(e.type)</script>';
+    await rig.show(blank);
+    await press('a');
+    expect(await rig.snapshot()).toContain('keydown');
+    await rig.show(blank);
+    await rig.on('page_click', { selector: '#spot' });
+    expect(await rig.snapshot()).toContain('click');
+  });
+
   test('a paste goes to the page if it handles it, and otherwise into the field', async () => {
     await rig.show(`${LOG}<textarea aria-label=Note>A</textarea><button>No</button>
       <div tabindex=0 style="position:fixed;top:200px;height:99px;width:99px"

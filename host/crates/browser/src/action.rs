@@ -1,15 +1,11 @@
-//! What every tool that acts on a control shares: finding it, declaring where that leads, waiting
+//! What every tool that acts on a control shares: declaring where that leads, waiting
 //! until it is ready, and answering for where the tab ended up.
 
 use std::time::Duration;
 
-use schemars::JsonSchema;
-use serde::Deserialize;
 use sideclaw_ports::{Action, Effect, Gate, ToolOutput};
-use sideclaw_protocol::browser::input::{Gesture, GestureParams, LocateAllParams, Point};
-use sideclaw_protocol::browser::{
-    Attempt, Changes, ClickParams, GetTabParams, LocateParams, Locator, MouseButton, Obstacle, Target,
-};
+use sideclaw_protocol::browser::input::{Gesture, GestureParams};
+use sideclaw_protocol::browser::{Attempt, Changes, ClickParams, GetTabParams, MouseButton, Obstacle, Target};
 use sideclaw_protocol::{Method, Problem, ProblemKind, Result};
 use tokio::time::{Instant, sleep};
 use url::Url;
@@ -18,18 +14,11 @@ use crate::snapshot::{self, View};
 use crate::tab::ChosenTab;
 use crate::{address, redact, report};
 
-const DEFAULT_WAIT: Duration = Duration::from_secs(5);
+pub const DEFAULT_WAIT: Duration = Duration::from_secs(5);
 /// A cover is more often a banner than a spinner, so unless asked we give up on it sooner.
 const DEFAULT_COVER_WAIT: Duration = Duration::from_secs(2);
 const MAX_WAIT_MS: u64 = 300_000;
 const MAX_TEXT_BYTES: usize = 1_000_000;
-
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Space {
-    Screenshot,
-    Css,
-}
 
 /// Checks a `timeoutMs` argument.
 pub fn wait_limit(milliseconds: Option<u64>) -> Result<Option<Duration>> {
@@ -53,18 +42,18 @@ pub fn check_text_size(bytes: usize) -> Result<()> {
 }
 
 /// Pauses that grow, until a limit.
-struct Backoff {
+pub struct Backoff {
     start: Instant,
     pause: Duration,
 }
 
 impl Backoff {
-    fn new() -> Self {
+    pub fn new() -> Self {
         Self { start: Instant::now(), pause: Duration::from_millis(35) }
     }
 
     /// False, at once, when the time is up.
-    async fn wait(&mut self, limit: Duration) -> bool {
+    pub async fn wait(&mut self, limit: Duration) -> bool {
         let left = limit.saturating_sub(self.start.elapsed());
         if left.is_zero() {
             return false;
@@ -72,69 +61,6 @@ impl Backoff {
         sleep(self.pause.min(left)).await;
         self.pause = (self.pause * 3 / 2).min(Duration::from_millis(400));
         true
-    }
-}
-
-pub fn locator(tab: &ChosenTab, uid: Option<String>, selector: Option<String>) -> Result<Option<Locator>> {
-    // Some models fill every optional string with "".
-    match (uid.filter(|uid| !uid.is_empty()), selector.filter(|selector| !selector.is_empty())) {
-        (Some(_), Some(_)) => Err(Problem::bad_input("Both uid and selector were given.", "Give only one of them.")),
-        (Some(uid), None) => tab.profile.browsers.memory.lock().unwrap().locator(&tab.key(), &uid).map(Some),
-        (None, selector) => Ok(selector.map(Locator::Selector)),
-    }
-}
-
-pub fn named(tab: &ChosenTab, uid: Option<String>, selector: Option<String>) -> Result<Locator> {
-    locator(tab, uid, selector)?
-        .ok_or_else(|| Problem::bad_input("No control was named.", "Give a uid from page_snapshot, or a selector."))
-}
-
-pub async fn locate_named(
-    tab: &ChosenTab,
-    uid: Option<String>,
-    selector: Option<String>,
-    limit: Option<Duration>,
-) -> Result<Target> {
-    locate(tab, named(tab, uid, selector)?, limit).await
-}
-
-/// Also gives the point in CSS pixels.
-pub async fn locate_point(tab: &ChosenTab, given: Point, space: Option<Space>) -> Result<(Point, Target)> {
-    let on_page = tab.profile.browsers.memory.lock().unwrap().screenshot_point(&tab.key(), given);
-    let point = on_page.filter(|_| space != Some(Space::Css)).unwrap_or(given);
-    Ok((point, locate(tab, Locator::Point(point), None).await?))
-}
-
-pub async fn locate_all(tab: &ChosenTab, locators: Vec<Locator>) -> Result<Vec<Target>> {
-    let params = LocateAllParams { tab_id: tab.id, locators };
-    let found = tab.profile.read(&params).await?;
-    let mut targets = Vec::new();
-    for (target, locator) in found.into_iter().zip(params.locators) {
-        targets.push(match target {
-            Some(target) => target,
-            None => locate(tab, locator, None).await?,
-        });
-    }
-    Ok(targets)
-}
-
-/// Waits for a selector to match.
-pub async fn locate(tab: &ChosenTab, locator: Locator, limit: Option<Duration>) -> Result<Target> {
-    let params = LocateParams { tab_id: tab.id, locator };
-    let mut backoff = Backoff::new();
-    loop {
-        if let Some(target) = tab.profile.read(&params).await? {
-            return Ok(target);
-        }
-        let cause = match &params.locator {
-            Locator::Selector(_) if backoff.wait(limit.unwrap_or(DEFAULT_WAIT)).await => continue,
-            Locator::Selector(selector) => format!("Nothing matches the selector {selector:?}."),
-            Locator::Point(Point { x, y }) => {
-                format!("Nothing that can be reached is at the CSS point ({x:.0}, {y:.0}).")
-            }
-            _ => "No field has the focus.".to_owned(),
-        };
-        return Err(Problem::new(ProblemKind::NotFound, cause, "Take a page_snapshot, and give a uid from it."));
     }
 }
 

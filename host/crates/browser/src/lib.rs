@@ -7,6 +7,7 @@ mod browsers;
 mod claims;
 mod developer;
 mod downloads;
+mod find;
 mod keys;
 mod memory;
 mod presence;

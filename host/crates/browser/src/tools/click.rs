@@ -10,7 +10,7 @@ use sideclaw_protocol::browser::input::{Gesture, Point};
 use sideclaw_protocol::browser::{ClickParams, MouseButton, Target};
 use sideclaw_protocol::{Problem, Result};
 
-use crate::action::Space;
+use crate::find::{self, Name, Space};
 use crate::tab::ChosenTab;
 use crate::{Browsers, action, keys, report};
 
@@ -59,8 +59,8 @@ impl Tool for PageClick {
 
     async fn prepare(&self, args: ClickArgs, context: &ToolContext) -> Result<Action> {
         let limit = action::wait_limit(args.timeout_ms)?;
-        let tab = ChosenTab::choose(&self.0, args.profile, args.tab_id, context).await?;
-        let target = action::locate_named(&tab, args.uid, args.selector, limit).await?;
+        let name = Name { uid: args.uid, selector: args.selector };
+        let (tab, target) = find::tab_and_target(&self.0, args.profile, args.tab_id, context, name, limit).await?;
         let effects = action::click_effects(&tab, &target)?;
         let params = ClickParams {
             tab_id: tab.id,
@@ -109,7 +109,7 @@ impl Tool for PageClickXy {
             }
         };
         let tab = ChosenTab::choose(&self.0, args.profile, args.tab_id, context).await?;
-        let (point, target) = action::locate_point(&tab, Point { x: args.x, y: args.y }, args.space).await?;
+        let (point, target) = find::at_point(&tab, Point { x: args.x, y: args.y }, args.space).await?;
         let effects = action::click_effects(&tab, &target)?;
         let (button, settle) = (button_for(&target, args.button)?, args.settle.unwrap_or(true));
         let done = format!("Clicked {}.", report::control(&target));
@@ -138,8 +138,8 @@ impl Tool for PageHover {
     const CONCURRENT: bool = false;
 
     async fn prepare(&self, args: HoverArgs, context: &ToolContext) -> Result<Action> {
-        let tab = ChosenTab::choose(&self.0, args.profile, args.tab_id, context).await?;
-        let target = action::locate_named(&tab, args.uid, args.selector, None).await?;
+        let name = Name { uid: args.uid, selector: args.selector };
+        let (tab, target) = find::tab_and_target(&self.0, args.profile, args.tab_id, context, name, None).await?;
         let effects = action::effects(&tab, &target, None, None)?;
         let done = format!("The pointer is on {}.", report::control(&target));
         Ok(action::of_gesture(tab, target, Gesture::Hover, effects, done, args.include_snapshot))

@@ -9,6 +9,7 @@ use sideclaw_ports::{Action, Tool, ToolContext};
 use sideclaw_protocol::browser::input::{Gesture, Point};
 use sideclaw_protocol::{Problem, Result};
 
+use crate::find::{self, Name};
 use crate::tab::ChosenTab;
 use crate::{Browsers, action, report};
 
@@ -47,8 +48,8 @@ impl Tool for PageDrag {
             ));
         }
         let tab = ChosenTab::choose(&self.0, args.profile, args.tab_id, context).await?;
-        let from = action::locate_named(&tab, args.from_uid, args.from_selector, None).await?;
-        let to = action::locate_named(&tab, args.to_uid, args.to_selector, None).await?;
+        let from = find::by_name(&tab, &Name { uid: args.from_uid, selector: args.from_selector }, None).await?;
+        let to = find::by_name(&tab, &Name { uid: args.to_uid, selector: args.to_selector }, None).await?;
         if from.document_id != to.document_id {
             return Err(Problem::bad_input("The two elements are in different frames.", "Drag within one frame."));
         }

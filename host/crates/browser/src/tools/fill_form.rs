@@ -11,6 +11,7 @@ use sideclaw_protocol::browser::input::{FieldValue, FillParams, Gesture};
 use sideclaw_protocol::browser::{Changes, Target, TypeParams};
 use sideclaw_protocol::{Problem, ProblemKind, Result};
 
+use crate::find::{self, Name};
 use crate::tab::ChosenTab;
 use crate::{Browsers, action, redact, report};
 
@@ -51,11 +52,9 @@ impl Tool for PageFillForm {
             ));
         }
         action::check_text_size(args.fields.iter().map(|field| field.value.len()).sum())?;
-        let tab = ChosenTab::choose(&self.0, args.profile, args.tab_id, context).await?;
-        let named =
-            args.fields.into_iter().map(|field| Ok((action::named(&tab, field.uid, field.selector)?, field.value)));
-        let (locators, values): (Vec<_>, Vec<_>) = named.collect::<Result<_>>()?;
-        let targets = action::locate_all(&tab, locators).await?;
+        let named = args.fields.into_iter().map(|Field { uid, selector, value }| (Name { uid, selector }, value));
+        let (names, values): (Vec<_>, Vec<_>) = named.unzip();
+        let (tab, targets) = find::tab_and_targets(&self.0, args.profile, args.tab_id, context, &names, None).await?;
         let fields: Vec<_> =
             targets.into_iter().zip(values).map(|(target, value)| FieldValue { target, value }).collect();
         let submit_from = fields.last().map(|field| field.target.clone()).filter(|_| args.submit == Some(true));

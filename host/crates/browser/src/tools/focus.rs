@@ -13,6 +13,7 @@ use sideclaw_protocol::browser::{Attempt, Obstacle};
 use sideclaw_protocol::browser::{Changes, Target};
 use sideclaw_protocol::{Problem, ProblemKind, Result};
 
+use crate::find::{self, Name};
 use crate::tab::ChosenTab;
 use crate::{Browsers, action, redact, report};
 
@@ -47,8 +48,8 @@ impl Tool for PageFocus {
     const CONCURRENT: bool = false;
 
     async fn prepare(&self, args: FocusArgs, context: &ToolContext) -> Result<Action> {
-        let tab = ChosenTab::choose(&self.0, args.profile, args.tab_id, context).await?;
-        let target = action::locate_named(&tab, args.uid, args.selector, None).await?;
+        let name = Name { uid: args.uid, selector: args.selector };
+        let (tab, target) = find::tab_and_target(&self.0, args.profile, args.tab_id, context, name, None).await?;
         let mode = args.mode.unwrap_or(Mode::Auto);
         let effects = match mode {
             Mode::Js => action::effects(&tab, &target, None, None)?,

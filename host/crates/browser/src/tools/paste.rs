@@ -10,7 +10,7 @@ use sideclaw_protocol::browser::input::{Gesture, Point};
 use sideclaw_protocol::browser::{Locator, MouseButton, Target};
 use sideclaw_protocol::{Problem, Result};
 
-use crate::action::Space;
+use crate::find::{self, Name, Space};
 use crate::tab::ChosenTab;
 use crate::{Browsers, action, report};
 
@@ -50,16 +50,17 @@ impl Tool for PagePaste {
     async fn prepare(&self, args: Args, context: &ToolContext) -> Result<Action> {
         action::check_text_size(args.text.len())?;
         let tab = ChosenTab::choose(&self.0, args.profile, args.tab_id, context).await?;
-        let locator = action::locator(&tab, args.uid, args.selector)?;
+        let name = Name { uid: args.uid, selector: args.selector };
+        let locator = name.is_given().then(|| name.locator(&self.0, &tab.key())).transpose()?;
         let (target, approach) = match (args.target, locator, args.x.zip(args.y)) {
             (None | Some(Place::Uid), Some(locator), _) => {
-                (action::locate(&tab, locator, None).await?, Some(Gesture::Focus))
+                (find::target(&tab, locator, None).await?, Some(Gesture::Focus))
             }
             (None | Some(Place::Xy), _, Some((x, y))) => {
-                let (point, target) = action::locate_point(&tab, Point { x, y }, args.space).await?;
+                let (point, target) = find::at_point(&tab, Point { x, y }, args.space).await?;
                 (target, Some(Gesture::ClickAt { point, button: MouseButton::Left, count: 1, settle: false }))
             }
-            (None | Some(Place::Current), ..) => (action::locate(&tab, Locator::Keyboard, None).await?, None),
+            (None | Some(Place::Current), ..) => (find::target(&tab, Locator::Keyboard, None).await?, None),
             _ => return Err(Problem::bad_input("The place to paste is missing.", "Give uid or selector, or x and y.")),
         };
         let mut effects = match approach {
@@ -73,7 +74,7 @@ impl Tool for PagePaste {
                 let changes = action::gesture(&tab, &target, approach).await?;
                 action::unless_interrupted(&*gate, &effects, &changes, "Nothing was pasted.").await?;
                 // A click can put the focus anywhere, such as in the hidden frame of an editor.
-                target = action::locate(&tab, Locator::Keyboard, None).await?;
+                target = find::target(&tab, Locator::Keyboard, None).await?;
                 action::permit_further(&*gate, &mut effects, effects_of(&tab, &target, &args.text)?).await?;
             }
             let paste = Gesture::Paste { text: args.text, settle: args.settle.unwrap_or(true) };

@@ -10,6 +10,7 @@ use sideclaw_protocol::Result;
 use sideclaw_protocol::browser::Locator;
 use sideclaw_protocol::browser::input::Gesture;
 
+use crate::find;
 use crate::keys::Held;
 use crate::tab::ChosenTab;
 use crate::{Browsers, action, keys, report};
@@ -45,7 +46,7 @@ impl Tool for PagePressKey {
         };
         keys::refuse_pasting(key, &modifiers)?;
         let tab = ChosenTab::choose(&self.0, args.profile, args.tab_id, context).await?;
-        let target = action::locate(&tab, Locator::Keyboard, None).await?;
+        let target = find::target(&tab, Locator::Keyboard, None).await?;
         let effects = match key {
             "Enter" => action::enter_effects(&tab, &target)?,
             " " => action::click_effects(&tab, &target)?,

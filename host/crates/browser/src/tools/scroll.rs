@@ -11,6 +11,7 @@ use sideclaw_protocol::browser::input::{Motion, Point, ScrollParams, Scrolled};
 use sideclaw_protocol::browser::{Changes, Locator};
 use sideclaw_protocol::{Problem, Result};
 
+use crate::find::{self, Name};
 use crate::tab::ChosenTab;
 use crate::{Browsers, action, report};
 
@@ -57,7 +58,8 @@ impl Tool for PageScroll {
 
     async fn prepare(&self, args: Args, context: &ToolContext) -> Result<Action> {
         let tab = ChosenTab::choose(&self.0, args.profile, args.tab_id, context).await?;
-        let locator = action::locator(&tab, args.uid, args.selector)?;
+        let name = Name { uid: args.uid, selector: args.selector };
+        let locator = name.is_given().then(|| name.locator(&self.0, &tab.key())).transpose()?;
         let by = args.dx.or(args.dy).map(|_| Point { x: args.dx.unwrap_or(0.0), y: args.dy.unwrap_or(0.0) });
         let motion = match (args.mode == Some(Mode::Wheel), by, args.to) {
             (true, Some(by), None) => Motion::Wheel(by),
@@ -70,7 +72,7 @@ impl Tool for PageScroll {
                 return Err(Problem::bad_input("It is not clear how far to scroll.", next_step));
             }
         };
-        let target = action::locate(&tab, locator.unwrap_or(Locator::Page), None).await?;
+        let target = find::target(&tab, locator.unwrap_or(Locator::Page), None).await?;
         let params = ScrollParams { tab_id: tab.id, target, motion, smooth: args.smooth.unwrap_or(false) };
         Ok(Action::new(tab.label(), vec![Effect::ReadPage(tab.url.clone())], move |gate| async move {
             tab.take_focus();

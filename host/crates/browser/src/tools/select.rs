@@ -9,7 +9,7 @@ use sideclaw_ports::{Action, Tool, ToolContext};
 use sideclaw_protocol::Result;
 use sideclaw_protocol::browser::input::Gesture;
 
-use crate::tab::ChosenTab;
+use crate::find::{self, Name};
 use crate::{Browsers, action, report};
 
 pub struct PageSelect(pub Arc<Browsers>);
@@ -33,8 +33,8 @@ impl Tool for PageSelect {
     const CONCURRENT: bool = false;
 
     async fn prepare(&self, args: Args, context: &ToolContext) -> Result<Action> {
-        let tab = ChosenTab::choose(&self.0, args.profile, args.tab_id, context).await?;
-        let target = action::locate_named(&tab, args.uid, args.selector, None).await?;
+        let name = Name { uid: args.uid, selector: args.selector };
+        let (tab, target) = find::tab_and_target(&self.0, args.profile, args.tab_id, context, name, None).await?;
         let effects = action::effects(&tab, &target, None, None)?;
         let done = format!("Chose in {}.", report::control(&target));
         Ok(action::of_gesture(tab, target, Gesture::Select(args.values), effects, done, args.include_snapshot))

@@ -9,6 +9,7 @@ use sideclaw_ports::{Action, Effect, Tool, ToolContext};
 use sideclaw_protocol::browser::{Locator, Target, TypeParams};
 use sideclaw_protocol::{Problem, Result};
 
+use crate::find::{self, Name};
 use crate::keys::Held;
 use crate::tab::ChosenTab;
 use crate::{Browsers, action, keys, report};
@@ -51,9 +52,14 @@ impl Tool for PageType {
         args.text.matches(['v', 'V']).try_for_each(|key| keys::refuse_pasting(key, &modifiers))?;
         let mut parts = parts_between_tabs(&args.text, args.submit.unwrap_or(false))?.into_iter();
         let text = parts.next().unwrap_or_default();
-        let tab = ChosenTab::choose(&self.0, args.profile, args.tab_id, context).await?;
-        let locator = action::locator(&tab, args.uid, args.selector)?.unwrap_or(Locator::Focus);
-        let target = action::locate(&tab, locator, limit).await?;
+        let name = Name { uid: args.uid, selector: args.selector };
+        let (tab, target) = if name.is_given() {
+            find::tab_and_target(&self.0, args.profile, args.tab_id, context, name, limit).await?
+        } else {
+            let tab = ChosenTab::choose(&self.0, args.profile, args.tab_id, context).await?;
+            let target = find::target(&tab, Locator::Focus, limit).await?;
+            (tab, target)
+        };
         let mut effects = effects_of(&tab, &target, &text)?;
         let mut params = TypeParams {
             tab_id: tab.id,
@@ -76,7 +82,7 @@ impl Tool for PageType {
                     if changes.landing.is_some() {
                         return Err(Problem::bad_input("The page then navigated.", "Type the rest on the new page."));
                     }
-                    params.target = action::locate(&tab, Locator::Focus, limit).await?;
+                    params.target = find::target(&tab, Locator::Focus, limit).await?;
                     action::permit_further(&*gate, &mut effects, effects_of(&tab, &params.target, &text)?).await?;
                     params.text = text;
                     action::attempt(&tab, &params.target, &params, limit).await

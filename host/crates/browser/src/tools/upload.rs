@@ -13,7 +13,7 @@ use sideclaw_protocol::browser::input::{Gesture, UploadFile};
 use sideclaw_protocol::{Problem, Result};
 use tokio::fs;
 
-use crate::tab::ChosenTab;
+use crate::find::{self, Name};
 use crate::{Browsers, action, address, report};
 
 /// They travel to the page in one message.
@@ -47,8 +47,8 @@ impl Tool for PageUploadFile {
                 format!("Give 1 to {MAX_FILES} paths."),
             ));
         }
-        let tab = ChosenTab::choose(&self.0, args.profile, args.tab_id, context).await?;
-        let target = action::locate_named(&tab, args.uid, args.selector, None).await?;
+        let name = Name { uid: args.uid, selector: args.selector };
+        let (tab, target) = find::tab_and_target(&self.0, args.profile, args.tab_id, context, name, None).await?;
         let workspace = fs::canonicalize(&context.workspace).await.unwrap_or_else(|_| context.workspace.clone());
         let mut effects = action::effects(&tab, &target, None, None)?;
         let receiver = address::web(&target.frame_url).unwrap_or_else(|| tab.url.clone());

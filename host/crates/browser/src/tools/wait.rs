@@ -16,6 +16,7 @@ use tokio::time::{Instant, sleep};
 
 use crate::developer::script::{FrameChoice, Script};
 use crate::developer::{self, mask};
+use crate::find::Name;
 use crate::tab::ChosenTab;
 use crate::{Browsers, action, address, report};
 
@@ -145,7 +146,10 @@ impl Condition {
             .ok_or_else(|| Problem::bad_input("It is not clear what to wait for.", format!("Give {name}.")))?;
         let frame = FrameChoice::parse(args.frame.as_deref())?;
         let (sought, state) = match args.r#for {
-            Kind::Uid => (Sought::Element(action::named(tab, Some(given.clone()), None)?), args.state),
+            Kind::Uid => {
+                let name = Name { uid: Some(given.clone()), selector: None };
+                (Sought::Element(name.locator(&tab.profile.browsers, &tab.key())?), args.state)
+            }
             Kind::Selector => (Sought::Element(Locator::Selector(given.clone())), args.state),
             Kind::Text => (Sought::Text(given.clone()), args.state),
             Kind::LoadState => match args.load_state {
