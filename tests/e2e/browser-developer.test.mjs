@@ -2,7 +2,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { until } from '../testkit/browser.mjs';
 import { useBrowserRig } from '../testkit/browser-rig.mjs';
+import { connectMcp } from '../testkit/mcp.mjs';
 
 const rig = useBrowserRig();
 const run = (expression, args) => rig.on('page_eval_js', { expression, ...args });
@@ -63,6 +65,28 @@ describe('page_eval_js', () => {
     await rig.on('page_handle_dialog');
   });
 
+  test('a script and a request end when their call is cancelled', async () => {
+    const tabId = await rig.open('');
+    const client = await connectMcp(rig.sideclaw);
+    const cancelOnceStarted = async (name, args, started) => {
+      const stop = new AbortController();
+      const call = client.callTool({ name, arguments: { tabId, timeoutMs: 200_000, ...args } }, undefined, {
+        signal: stop.signal,
+      });
+      await until('the call to start', started);
+      stop.abort();
+      await expect(call).rejects.toThrow('abort');
+    };
+    let held;
+    rig.site.routes['/held'] = (_, response) => (held = response);
+    await cancelOnceStarted('page_fetch', { url: '/held' }, () => held);
+    await expect.poll(() => held.destroyed).toBe(true);
+    const expression = 'await fetch("/looping", { method: "HEAD" }); for (;;);';
+    await cancelOnceStarted('page_eval_js', { expression }, () => rig.site.requests.at(-1).path === '/looping');
+    expect(await client.tool('page_eval_js', { tabId, expression: '1 + 1' })).toBe('2');
+    await client.close();
+  });
+
   test('is refused while a secret field in any frame holds a value', async () => {
     const frame = rig.serve('<input type=password aria-label="Password">', 'localhost');
     await rig.show(`<input type=checkbox aria-label="Show password"><iframe src="${frame}"></iframe>`);
@@ -112,6 +136,7 @@ describe('capture', () => {
       }</script>`);
     // Each is a process of its own.
     const tool = (name, args) => rig.sideclaw.tool(name, { tabId, ...args });
+    await expect.poll(() => tool('page_eval_js', { expression: 'history.length' })).toBe('1');
     await tool('page_click', { selector: 'button' });
     await expect
       .poll(() => tool('console_read'))
@@ -148,6 +173,7 @@ describe('capture', () => {
     );
     await rig.tool('page_snapshot', { tabId });
     expect(await rig.tool('console_read', { tabId })).toMatch(/^error: early .*\[Capture has only just begun/s);
+    expect(await rig.tool('network_read', { tabId })).toMatch(/Capture began \d+ s ago on a loaded page/);
     await page.close();
   });
 

@@ -55,7 +55,7 @@ test('the developer tools are neither named nor run until they are switched on, 
   await inOptions(async options => {
     await options.getByRole('checkbox', { name: /developer tools/ }).click();
     await expect.poll(rig.config).toContain('developer_tools = true');
-    await checkLook(options, 'options-developer');
+    await checkLook(options, 'options-developer', { width: 401 });
   });
   await turn([calling('page_navigate', { url: `${rig.tab.url()}order` }), calling('network_read')]);
   expect(offered(rig.model.requests.at(-1))).toMatch(DEVELOPER_TOOLS);
@@ -114,7 +114,7 @@ test('a model that takes no images gets no page_screenshot, and an edit of its p
     };
     await edit(
       'Takes images',
-      field => field.selectOption('No').then(() => checkLook(options, 'options-vision')),
+      field => field.selectOption('No').then(() => checkLook(options, 'options-vision', { width: 401 })),
       'vision = false',
     );
     await edit(/^Context/, field => field.fill('64000'), 'context = 64000');

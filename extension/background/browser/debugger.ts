@@ -127,7 +127,7 @@ export function setHeld(tabId: number, isHeld: boolean): void {
   if (isHeld) held.add(tabId);
   else held.delete(tabId);
   // A listener that stayed would wake the service worker at every navigation.
-  chrome.webNavigation.onCommitted[held.size ? 'addListener' : 'removeListener'](resumeCapture);
+  chrome.webNavigation.onCommitted[held.size ? 'addListener' : 'removeListener'](onHeldPage);
 }
 
 /** A host that has gone cannot let go of its tabs. */
@@ -143,9 +143,20 @@ export function openDialog(tabId: number): Dialog | null {
   return sessions.get(tabId)?.dialog ?? null;
 }
 
-/** The page before may have kept the debugger out, as the new-tab page does. */
-function resumeCapture({ tabId, frameId }: { tabId: number; frameId: number }): void {
-  if (frameId === 0 && held.has(tabId)) void attach(tabId);
+function onHeldPage({ tabId, frameId }: { tabId: number; frameId: number }): void {
+  // The page before may have kept the debugger out, as the new-tab page does.
+  if (frameId === 0 && held.has(tabId))
+    attach(tabId)
+      .then(forgetBlankStart)
+      .catch(() => {});
+}
+
+/** A tab that is captured from its first request starts out blank, and Back must not lead there. */
+async function forgetBlankStart(session: Session | undefined): Promise<void> {
+  const history = await session?.send<{ entries: { url: string }[] }>('Page.getNavigationHistory');
+  if (history?.entries.length === 2 && history.entries[0]?.url === 'about:blank') {
+    await session?.send('Page.resetNavigationHistory');
+  }
 }
 
 chrome.debugger.onDetach.addListener(({ tabId = -1 }, reason) => {

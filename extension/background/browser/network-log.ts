@@ -58,7 +58,8 @@ export class NetworkLog {
       this.#end(known, event.timestamp);
     } else if (known && method === 'Network.loadingFailed') {
       const why = event.corsErrorStatus ? `CORS ${event.corsErrorStatus.corsError}` : event.blockedReason;
-      known.summary.error = [event.errorText, why].filter(Boolean).join(' ');
+      const unread = known.summary.status !== null && event.errorText === 'net::ERR_ABORTED';
+      known.summary.error = unread ? 'body not read' : [event.errorText, why].filter(Boolean).join(' ');
       this.#end(known, event.timestamp);
     } else if (method === 'Page.frameNavigated' && !event.frame.parentId) {
       this.#abandon(({ start }) => start.loaderId !== event.frame.loaderId);

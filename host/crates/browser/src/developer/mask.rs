@@ -41,7 +41,9 @@ static VALUE: LazyLock<Regex> = LazyLock::new(|| {
 static INPUT_TAG: LazyLock<Regex> =
     LazyLock::new(|| regex(r#"(<(?:input|meta)\b[^<>]*?\bname="([^"]*)"[^<>]*?\b(?:value|content)=")[^"]+"#));
 static BY_SHAPE: LazyLock<Regex> = LazyLock::new(|| {
-    regex(r"(Bearer )[A-Za-z0-9._~+/=-]{12,}|eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*")
+    regex(
+        r"(Bearer |[?&](?:code|key|sig)=)[A-Za-z0-9._~+/=%-]{16,}|eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*",
+    )
 });
 
 fn is_secret(name: &str) -> bool {
@@ -114,6 +116,7 @@ mod tests {
             ("name=\"otp\"\r\n\r\n12 34\r\n--x", "name=\"otp\"\r\n\r\n****\r\n--x"),
             ("sent: {authToken: 'a b'}, Authorization: Basic YTpi", "sent: {authToken: '****'}, Authorization: ****"),
             (r#"<meta name="csrf-token" content="abc">"#, r#"<meta name="csrf-token" content="****">"#),
+            ("/back?code=0a1b2c3d4e5f6a7b8c&key=name", "/back?code=****&key=name"),
             ("got eyJhbGciOiJub25lIn0.eyJzdWIiOiIxIn0.c2ln", "got ****"),
             (r#"{"secret":"cut sho"#, r#"{"secret":"****"#),
         ] {

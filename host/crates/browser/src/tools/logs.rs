@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use sideclaw_ports::{Action, Effect, Gate, Need, Tool, ToolContext, ToolOutput};
 use sideclaw_protocol::browser::developer::{
-    Captured, ConsoleMessage, GetRequestParams, ReadConsoleParams, ReadNetworkParams,
+    Captured, ConsoleMessage, GetRequestParams, NetworkRequest, ReadConsoleParams, ReadNetworkParams,
 };
 use sideclaw_protocol::{Problem, ProblemKind, Result};
 
@@ -100,7 +100,16 @@ fn gaps<Entry>(captured: &Captured<Entry>, called: u64, if_new: &str) -> Vec<Str
     new.into_iter().chain(dropped).collect()
 }
 
-const NO_EARLIER_REQUESTS: &str = "so earlier requests are missing: repeat the action, or load the page again.";
+fn network_gaps(captured: &Captured<NetworkRequest>, called: u64) -> Vec<String> {
+    let missing = "so earlier requests are missing: repeat the action, or load the page again.";
+    let mut notes = gaps(captured, called, missing);
+    // The first page of a log that began in time is the oldest entry in it.
+    let saw_load = captured.entries.first().is_some_and(|first| first.kind == "document");
+    if notes.is_empty() && !saw_load {
+        notes.push(format!("Capture began {} s ago on a loaded page, {missing}", (called - captured.began) / 1000));
+    }
+    notes
+}
 
 pub struct ConsoleRead(pub Arc<Browsers>);
 
@@ -149,8 +158,8 @@ impl Tool for NetworkRead {
         let tab = ChosenTab::choose(&self.0, args.profile, args.tab_id, context).await?;
         Ok(Action::new(tab.label(), vec![Effect::ReadPage(tab.url.clone())], move |gate| async move {
             let called = begin(&tab).await?;
-            let captured = tab.profile.read(&ReadNetworkParams { tab_id: tab.id, since: listing.since }).await?;
-            let notes = gaps(&captured, called, NO_EARLIER_REQUESTS);
+            let captured = tab.profile.read(&ReadNetworkParams { tab_id: tab.id, since: 0 }).await?;
+            let notes = network_gaps(&captured, called);
             let lines = captured.entries.into_iter().map(|one| Line {
                 time: one.time,
                 text: http::summary(&one),
@@ -190,7 +199,7 @@ impl Tool for NetworkGetRequest {
             // A preflight has its request's address, and is logged after it.
             let matching = captured.entries.iter().filter(|one| pattern.is_match(&mask::address(&one.url)));
             let Some(request) = matching.max_by_key(|one| (one.method != "OPTIONS", one.id)) else {
-                let cause = [vec!["No request matches.".to_owned()], gaps(&captured, called, NO_EARLIER_REQUESTS)];
+                let cause = [vec!["No request matches.".to_owned()], network_gaps(&captured, called)];
                 return Err(Problem::new(
                     ProblemKind::NotFound,
                     cause.concat().join(" "),
