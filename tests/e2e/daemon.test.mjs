@@ -205,7 +205,9 @@ test.runIf(process.platform === 'linux')(
     const ask = text => sideclaw.try(['ask', '--chat', 'c', text]);
     const noSpace = { code: 1, stderr: expect.stringMatching(/Could not write .*sideclaw\.redb.*\n.*free disk space/) };
 
-    model.script(() => {
+    model.script(async () => {
+      // The request leaves before the message is on disk, and reading the chat waits for that.
+      await story(sideclaw, 'c');
       limitFiles(1);
       return calling('file_list');
     });
