@@ -45,7 +45,7 @@ interface Watch {
 }
 
 let watch: Watch | undefined;
-let doubtedSince: number | undefined;
+let doubt: AbortSignal | undefined;
 
 export function watchAction(element: Element, { acceptsClickOn, aboutControl = true }: WatchOptions = {}): void {
   watch?.guard.abort();
@@ -88,8 +88,16 @@ export function saw(...types: Noted[]): boolean {
 /** The browser drops a new page's input until it has drawn some content, or has given up on that. */
 export function mayDropInput(): boolean {
   if (window !== top || performance.getEntriesByName('first-contentful-paint').length) return false;
-  doubtedSince ??= performance.now();
-  return performance.now() - doubtedSince < PAINT_HOLD_MS;
+  if (doubt) return !doubt.aborted;
+  const proof = new AbortController();
+  doubt = AbortSignal.any([proof.signal, AbortSignal.timeout(PAINT_HOLD_MS)]);
+  const onKey = (event: KeyboardEvent): void => {
+    // One with no name is ours, sent to find this out.
+    if (!event.keyCode) event.stopImmediatePropagation();
+    if (event.isTrusted) proof.abort();
+  };
+  addEventListener('keyup', onKey, { capture: true, signal: doubt });
+  return true;
 }
 
 export function watchedElement(): Element | undefined {

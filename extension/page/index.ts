@@ -3,7 +3,7 @@
 import { ProblemError } from '../problem';
 import type { Outcome } from '../protocol.gen';
 import { aim, aimAt, aimDrop, aimThroughFrame } from './aim';
-import { changes, dropWasRefused, saw } from './changes';
+import { changes, dropWasRefused, mayDropInput, saw } from './changes';
 import { abortFetch, startFetch } from './fetch';
 import { blur, focusOn, focusState, offerPaste, watchKeys } from './focus';
 import { fillFields, selectOptions, submitForm, uploadFiles } from './form';
@@ -49,6 +49,7 @@ const methods = {
   finishScroll,
   probe,
   saw,
+  mayDropInput,
   dropWasRefused,
   changes,
   syntheticClick,

@@ -67,17 +67,20 @@ export class Action {
    * The browser picks the frame for a mouse event by the last picture that it drew, which can be
    * old. A harmless move shows whether a click at this point would get to the right one.
    */
-  async pointerArrives(point: Point, mayDropInput = false): Promise<boolean> {
+  async pointerArrives(point: Point): Promise<boolean> {
     const session = this.#session;
-    if (!session || (this.#alone && !mayDropInput)) return true;
+    if (!session || this.#alone) return true;
     const move = () => within(HOVER_MS, session.send('Input.dispatchMouseEvent', { type: 'mouseMoved', ...point }));
     await this.step(session.whileDrawing(move));
     return this.frame.call('saw', 'pointermove');
   }
 
-  /** The pointer shows it for keys too, since no key is harmless. */
-  async keysArrive(mayDropInput = false): Promise<boolean> {
-    return !mayDropInput || this.pointerArrives({ x: 0, y: 0 }, true);
+  /** A page that is held back still gets pointer moves, so a key with no name is released to find out. */
+  async inputFlows(mayDropInput = false): Promise<boolean> {
+    const session = this.#session;
+    if (!session || !mayDropInput) return true;
+    await this.step(session.whileDrawing(() => session.send('Input.dispatchKeyEvent', { type: 'keyUp' })));
+    return !this.interrupted && !(await this.frame.call('mayDropInput'));
   }
 
   /** The browser delivers a lone pointer move, and a scroll, only with the next picture. */

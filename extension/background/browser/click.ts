@@ -25,7 +25,8 @@ export async function clickAt(
   const inFrame = typeof locator === 'object' && 'point' in locator ? locator.point : point;
   const aim = await action.frame.call('aimAt', inFrame);
   if ('obstacle' in aim) return { blocked: aim.obstacle };
-  if (!(await action.pointerArrives(point, aim.mayDropInput))) return giveUp(action, 'moving');
+  if (!(await action.inputFlows(aim.mayDropInput)) || !(await action.pointerArrives(point)))
+    return giveUp(action, 'moving');
   await action.step(action.input.click({ inTab: point, inFrame }, button, count));
   return afterPress(action, settle && target.role === 'combobox' ? SUGGESTIONS_MS : 0);
 }
@@ -48,7 +49,8 @@ export async function approach(
   if ('obstacle' in inFrame) return { blocked: inFrame.obstacle };
   const inTab = await aimOutwards(action, inFrame.point);
   if ('obstacle' in inTab) return giveUp(action, inTab.obstacle);
-  if (!(await action.pointerArrives(inTab.point, inFrame.mayDropInput))) return giveUp(action, 'moving');
+  if (!(await action.inputFlows(inFrame.mayDropInput)) || !(await action.pointerArrives(inTab.point)))
+    return giveUp(action, 'moving');
   if (action.interrupted) {
     throw new ProblemError('page', 'The page moved on before the pointer arrived.', 'Take a new page_snapshot.');
   }

@@ -52,7 +52,7 @@ async function atFocus(
 ): Promise<Attempt> {
   await confirmPlace(action.frame.tabId, 'keyboard', target);
   const { suggests, mayDropInput } = await action.frame.call('watchKeys');
-  if (!(await action.keysArrive(mayDropInput))) return { blocked: 'moving' };
+  if (!(await action.inputFlows(mayDropInput))) return { blocked: 'moving' };
   await action.step(send());
   if (action.debuggerLost && !action.interrupted && !(await action.frame.call('saw', 'keydown', 'input'))) {
     return { blocked: 'debuggerLost' };

@@ -19,7 +19,7 @@ export function type(params: TypeParams): Promise<Attempt> {
       throw new ProblemError('page', 'The page moved on before anything was typed.', 'Take a new page_snapshot.');
     }
 
-    if (!(await action.keysArrive(field.mayDropInput))) return { blocked: 'moving' };
+    if (!(await action.inputFlows(field.mayDropInput))) return { blocked: 'moving' };
 
     const settleMs = params.settle && field.suggests ? SUGGESTIONS_MS : 0;
     const isLast = text === first && !settleMs && field.entry !== 'set' && action.endsAtOnce;

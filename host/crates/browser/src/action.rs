@@ -100,6 +100,9 @@ pub fn enter_effects(tab: &ChosenTab, target: &Target) -> Result<Vec<Effect>> {
 /// For a later part of an action, whose target was not known when the call was judged.
 pub async fn permit_further(gate: &dyn Gate, declared: &mut Vec<Effect>, mut further: Vec<Effect>) -> Result<()> {
     further.retain(|effect| !declared.contains(effect));
+    if further.is_empty() {
+        return Ok(());
+    }
     gate.permit(&further).await?;
     declared.extend(further);
     Ok(())

@@ -51,13 +51,23 @@ impl Tool for PageFocus {
         let name = Name { uid: args.uid, selector: args.selector };
         let (tab, target) = find::tab_and_target(&self.0, args.profile, args.tab_id, context, name, None).await?;
         let mode = args.mode.unwrap_or(Mode::Auto);
-        let effects = match mode {
-            Mode::Js => action::effects(&tab, &target, None, None)?,
-            _ => action::click_effects(&tab, &target)?,
+        let click_effects = action::click_effects(&tab, &target)?;
+        let mut effects = match mode {
+            Mode::Js | Mode::Auto => action::effects(&tab, &target, None, None)?,
+            Mode::Click | Mode::BlurAndClick => click_effects.clone(),
         };
         Ok(Action::new(action::label(&target), effects.clone(), move |gate| async move {
             tab.take_focus();
-            let (changes, clicked) = focus(&tab, &target, mode).await?;
+            let (changes, clicked) = match focus_by_script(&tab, &target, mode).await? {
+                Some(changes) => (changes, false),
+                None => {
+                    action::permit_further(&*gate, &mut effects, click_effects).await?;
+                    let mut changes = action::click(&tab, &target).await?;
+                    // The result names the focus in full.
+                    changes.page.iter_mut().for_each(|page| page.focus = None);
+                    (changes, true)
+                }
+            };
             let mut done = format!("{} {}.", if clicked { "Clicked" } else { "Focused" }, report::control(&target));
             if !action::is_interrupted(&changes) {
                 let state = read_state(&tab, &*gate).await?;
@@ -76,26 +86,22 @@ impl Tool for PageFocus {
     }
 }
 
-/// Also tells whether it took a click.
-async fn focus(tab: &ChosenTab, target: &Target, mode: Mode) -> Result<(Changes, bool)> {
+/// `None` if it takes a click.
+async fn focus_by_script(tab: &ChosenTab, target: &Target, mode: Mode) -> Result<Option<Changes>> {
     match mode {
-        Mode::Js => return Ok((action::gesture(tab, target, Gesture::Focus).await?, false)),
+        Mode::Js => action::gesture(tab, target, Gesture::Focus).await.map(Some),
         Mode::Auto => {
             let params = GestureParams { tab_id: tab.id, target: target.clone(), gesture: Gesture::Focus };
             match tab.profile.act(&params, Duration::ZERO).await? {
-                Attempt::Done(changes) => return Ok((*changes, false)),
-                Attempt::Blocked(Obstacle::Unfocusable) => {}
+                Attempt::Done(changes) => Ok(Some(*changes)),
+                Attempt::Blocked(Obstacle::Unfocusable) => Ok(None),
                 // A button that is only late must not be pressed once it is ready.
-                Attempt::Blocked(_) => return Ok((action::attempt(tab, target, &params, None).await?, false)),
+                Attempt::Blocked(_) => action::attempt(tab, target, &params, None).await.map(Some),
             }
         }
-        Mode::BlurAndClick => drop(action::gesture(tab, target, Gesture::Blur).await?),
-        Mode::Click => {}
+        Mode::BlurAndClick => action::gesture(tab, target, Gesture::Blur).await.map(|_| None),
+        Mode::Click => Ok(None),
     }
-    let mut changes = action::click(tab, target).await?;
-    // The result names the focus in full.
-    changes.page.iter_mut().for_each(|page| page.focus = None);
-    Ok((changes, true))
 }
 
 pub struct PageFocusState(pub Arc<Browsers>);
