@@ -2,8 +2,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import readline from 'node:readline';
+import { setTimeout as pause } from 'node:timers/promises';
 import { CHROMIUM } from '../../testkit/browser.mjs';
 
+/** Chromium is busy with its own start for a while, which only a server that starts quickly would pay for. */
+const SETTLE_MS = 3000;
 const BROWSER_FLAGS = [
   '--headless',
   '--disable-gpu',
@@ -30,6 +33,7 @@ export async function withBrowser(profile, { flags = [], env }, use) {
         if (address) resolve(`http://${address}`);
       });
     });
+    await pause(SETTLE_MS);
     return await use({ cdp, browserPid: child.pid });
   } finally {
     child.kill();
