@@ -767,9 +767,9 @@ inputTokens: number, cachedTokens: number, outputTokens: number, };
 
 export type UserMessage = { 
 /**
- * The client's id for the message, if it gave one.
+ * `SendParams::id`.
  */
-id: string | null, 
+sendId: string | null, 
 /**
  * Exactly what the user typed, then what they pasted or piped in.
  */

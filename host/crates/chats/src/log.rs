@@ -113,7 +113,7 @@ impl Log {
             Body::User(message) => Some(message),
             _ => None,
         });
-        logged.chain(&self.queue).any(|message| message.id.as_deref() == Some(id))
+        logged.chain(&self.queue).any(|message| message.send_id.as_deref() == Some(id))
     }
 
     pub fn last_id(&self) -> u64 {

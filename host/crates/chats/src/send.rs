@@ -51,7 +51,7 @@ impl Chats {
         let mode = mode.unwrap_or_else(|| services.config.read().map_or(Mode::Ask, |settings| settings.mode));
         let now = jiff::ZonedDateTime::now().strftime("%A %Y-%m-%d %H:%M %Q").to_string();
         let message =
-            UserMessage { id: params.id, note: sideclaw_agent::note(&now, mode, &page), text, typed_bytes, page };
+            UserMessage { send_id: params.id, note: sideclaw_agent::note(&now, mode, &page), text, typed_bytes, page };
 
         let start = state.log.get_or_insert_with(|| Log::new(&name, &message.text)).last_id();
         if let State { log: Some(log), run: Some(run), .. } = &mut *state {

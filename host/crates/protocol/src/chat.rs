@@ -59,8 +59,8 @@ pub struct Epoch {
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct UserMessage {
-    /// The client's id for the message, if it gave one.
-    pub id: Option<String>,
+    /// `SendParams::id`.
+    pub send_id: Option<String>,
     /// Exactly what the user typed, then what they pasted or piped in.
     pub text: String,
     /// How much of `text` is the user's own words. The rest is outside text.
