@@ -1,8 +1,10 @@
 // What a control is called. Unlike the standard accessible name, this never takes in the value of
 // a field inside the label, which could be a secret.
 import { forEachChild } from './tree';
+import { isAnimated, isConcealed, Layer } from './visibility';
 
 const SILENT = new Set(['input', 'textarea', 'select', 'script', 'style', 'noscript']);
+const ANNOUNCED = 'a[href], button, summary, [role]';
 const MAX_CHARACTERS = 400;
 
 export function tidy(text: string): string {
@@ -21,20 +23,33 @@ export function labelOf(element: Element): string {
   const root = ids && (element.getRootNode() as Document | ShadowRoot);
   const referred = ids?.flatMap(id => root?.getElementById?.(id) ?? []);
   return (
-    (referred && tidy(referred.map(textOf).join(' '))) ||
+    (referred && tidy(referred.map(label => textOf(label, true)).join(' '))) ||
     tidy(element.getAttribute('aria-label') ?? '') ||
-    tidy(Array.from(labels ?? [], textOf).join(' '))
+    tidy(Array.from(labels ?? [], label => textOf(label, true)).join(' '))
   );
 }
 
-/** The text inside an element, or failing that what its pictures and icons are called. */
-export function textOf(element: Element): string {
+/**
+ * The text inside an element, or failing that what its pictures and icons are called. What a screen reader
+ * announces keeps the words that are put out of sight for it, and falls back on those that are see-through.
+ */
+export function textOf(element: Element, announced: boolean = element.matches(ANNOUNCED)): string {
+  if (SILENT.has(element.localName)) return '';
   let text = '';
   let pictures = '';
-  const visit = (node: Element | string): void => {
+  let unseen = '';
+  let root: Layer | undefined;
+  const rootLayer = (): Layer => (root ??= new Layer(element));
+  const isLegible = (layer: Layer | undefined): boolean => {
+    if (!announced) return (layer ?? rootLayer()).showsText();
+    // Looking for the background is dear, and most of a control is in one colour.
+    return !layer || (!layer.hasTinyText() && (layer.style.color === rootLayer().style.color || layer.hasContrast()));
+  };
+  const visit = (node: Element | string, outer: Layer | undefined, concealed: boolean): void => {
     if (text.length > MAX_CHARACTERS) return;
     if (typeof node === 'string') {
-      text = tidyInside(text + node);
+      if (!/\S/.test(node) || (!concealed && isLegible(outer))) text = tidyInside(text + node);
+      else if (announced && unseen.length <= MAX_CHARACTERS) unseen += ` ${node}`;
       return;
     }
     const tag = node.localName;
@@ -43,16 +58,21 @@ export function textOf(element: Element): string {
       pictures ||= node.textContent ?? '';
       return;
     }
-    const { display, visibility } = getComputedStyle(node);
-    if (display === 'none' || visibility !== 'visible') return;
+    const style = getComputedStyle(node);
+    const display = style.display;
+    if (display === 'none' || style.visibility !== 'visible') return;
+    const hidden =
+      concealed || (announced ? style.opacity === '0' && !isAnimated(node) : isConcealed(node, style, display));
+    if (hidden && !announced) return;
     pictures ||= node.getAttribute('alt') || node.getAttribute('aria-label') || node.getAttribute('title') || '';
     const gap = (display.startsWith('inline') || display === 'contents') && tag !== 'br' ? '' : ' ';
+    const layer = new Layer(node, style, outer ?? rootLayer(), display);
     text += gap;
-    forEachChild(node, tag, visit);
+    forEachChild(node, tag, child => visit(child, layer, hidden));
     text += gap;
   };
-  if (!SILENT.has(element.localName)) forEachChild(element, element.localName, visit);
-  return (text.trim() ? tidy(text) : tidy(pictures)).slice(0, MAX_CHARACTERS);
+  forEachChild(element, element.localName, child => visit(child, undefined, false));
+  return (tidy(text) || tidy(pictures) || tidy(unseen)).slice(0, MAX_CHARACTERS);
 }
 
 const NAMED_BY_LABEL_ONLY = new Set(['textbox', 'searchbox', 'combobox', 'listbox', 'spinbutton', 'slider']);

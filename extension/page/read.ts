@@ -11,7 +11,7 @@ import { nameOf, tidy } from './names';
 import { elementsWithHandlers, haveSameWords, looksClickable } from './scripted';
 import { isSecret } from './secrets';
 import { closest, forEachChild, parentOf } from './tree';
-import { isConcealed, type Layer, Legibility, layerOf } from './visibility';
+import { isConcealed, Layer } from './visibility';
 
 const MAX_ELEMENTS = 300_000;
 const MAX_CHARACTERS = 8_000_000;
@@ -49,7 +49,7 @@ interface Surroundings {
   /** The nearest control that lies further out. */
   control: Element | null;
   preformatted: boolean;
-  layer: Layer | null;
+  layer: Layer | undefined;
 }
 
 /** `from` and `to` enclose an element that is no control, unless it turns out to have a handler. */
@@ -99,7 +99,6 @@ class Walk {
   #elements = 0;
   #exhausted = false;
   readonly #deadline = performance.now() + MAX_MS;
-  readonly #legibility = new Legibility();
   readonly #params: Params;
   /** Whether a control gets a line of its own, with its name. */
   readonly #listsControls: boolean;
@@ -112,7 +111,8 @@ class Walk {
   region(root: Element): void {
     const hidden = (outer: Element): boolean =>
       isConcealed(outer, getComputedStyle(outer), getComputedStyle(outer).display);
-    const [concealed, layer] = [closest(root, hidden) !== null, layerOf(parentOf(root))];
+    const parent = parentOf(root);
+    const [concealed, layer] = [closest(root, hidden) !== null, parent ? new Layer(parent) : undefined];
     this.#element(root, { depth: 0, concealed, clickable: false, control: null, preformatted: false, layer });
     this.#breakLine();
   }
@@ -166,7 +166,11 @@ class Walk {
     const role = declared ?? (looksClickable(element, tag, pointer) ? 'button' : undefined);
     // Styled fields are often a see-through input over a drawing.
     const field = tag === 'input' || tag === 'select';
-    const listed = role && (field ? !outer.concealed : !concealed) && style.visibility === 'visible';
+    const layer = new Layer(element, style, outer.layer, display);
+    const listed =
+      role &&
+      style.visibility === 'visible' &&
+      (field ? !outer.concealed && (layer.showsBox() || outer.layer?.showsBox()) : !concealed && layer.showsBox());
     const control = listed ? this.#control(element, role) : undefined;
     const opening = control ? { control } : concealed ? undefined : partOf(element, tag);
     const marked = this.#params.mode === 'markup' && (listed || !concealed);
@@ -177,9 +181,9 @@ class Walk {
     if (undecided) this.#pieces.push({ kind: 'from', value: element, control: outer.control });
     if (opening) this.#push(opening);
     if (tag === 'iframe' || tag === 'frame') {
-      if (!concealed && isFrame(element) && style.visibility === 'visible') this.#frame(element);
+      if (!concealed && isFrame(element) && style.visibility === 'visible' && layer.showsBox()) this.#frame(element);
     } else if (LEAVES.has(tag)) {
-      if (!concealed) this.#leaf(element, tag, style);
+      if (!concealed && !field && layer.showsBox()) this.#leaf(element, tag, style);
     } else if (
       !(control && this.#listsControls && isAllInName(element, tag, control.name)) &&
       !(block && style.contentVisibility === 'hidden') &&
@@ -191,7 +195,7 @@ class Walk {
         clickable: outer.clickable || pointer || role !== undefined,
         control: role ? element : outer.control,
         preformatted: outer.preformatted || tag === 'pre',
-        layer: { element, style, below: outer.layer, background: undefined },
+        layer,
       });
     }
     if (opening) this.#push('end');
@@ -213,7 +217,7 @@ class Walk {
       if (typeof child !== 'string') return this.#element(child, inner);
       if (!wanted) return;
       if (/\S/.test(child)) {
-        legible ??= this.#legibility.allows(inner.layer);
+        legible ??= inner.layer.showsText();
         if (!legible) return;
       } else if (this.#atLineStart && !inner.preformatted) {
         return;

@@ -4,6 +4,7 @@ import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { build } from 'vite';
 import { expect, test } from 'vitest';
 import { useBrowserRig } from '../testkit/browser-rig.mjs';
+import { connectMcp } from '../testkit/mcp.mjs';
 
 const rig = useBrowserRig();
 
@@ -141,11 +142,82 @@ test("a link's pictures, inner controls and words beyond its label are kept", ()
 
 test.each(['a11y', 'text', 'dom'])('invisible text never appears in %s mode', async mode => {
   const styles = `display:none visibility:hidden opacity:0 font-size:0 color:transparent color:white
-    position:absolute;left:-9999px height:0;overflow:hidden position:absolute;clip:rect(0,0,0,0)`.split(/\s+/);
+    position:absolute;left:-9999px height:0;overflow:hidden position:absolute;clip:rect(0,0,0,0)
+    position:relative;left:-9999px position:relative;top:-9999px margin-left:-9999px text-indent:-9999px
+    transform:scale(0) scale:0 transform:translateX(-9999px) clip-path:inset(100%) clip-path:circle(0) background:#000`.split(
+    /\s+/,
+  );
   await rig.show(`Shown${styles.map(style => `<p style="${style}">canary <b>canary</b></p>`).join('')}<!-- canary -->`);
   const snapshot = await rig.snapshot({ mode });
   expect(snapshot).toContain('Shown');
   expect(snapshot).not.toContain('canary');
+});
+
+test('invisible text does not come in through a name, a control or a picture', () => {
+  const styles = `opacity:0 font-size:0 color:white position:relative;left:-9999px clip-path:inset(100%)
+    display:inline-block;transform:scale(0) margin-left:-9999px`.split(/\s+/);
+  const spans = styles.map(style => `<span style="${style}">canary</span>`);
+  const inner = '<a href=/>canary</a><input value=canary><img alt=canary width=9 height=9>';
+  return check(
+    `<div style="cursor:pointer">Card ${spans.join('')}</div><a href=/>Home ${spans.slice(0, 3).join('')}</a>
+     <p style="transform:scale(0)">${inner}<p style="position:relative;left:-9999px">${inner}`,
+    '[e] button "Card"\n[e] link "Home"',
+  );
+});
+
+test('text that can be seen or scrolled to is kept, and so is a name for screen readers', () =>
+  check(
+    `<p style="text-indent:-2em;margin-left:2em">Hanging<p style="margin-left:-12px">Nudged
+     <div style="position:relative;left:-9999px"><p style="position:relative;left:9999px">Back</div>
+     <p style="clip-path:inset(1px)">Trimmed<p style="height:0">Spilling</p>
+     <div style="height:40px;overflow:auto;display:flex;flex-direction:column-reverse">
+       <p style="flex:0 0 2000px">Newest<p>Oldest</div>
+     <svg style="background:#000"><text y=20 fill=white>Drawn</text></svg>
+     <p><button><span style="font-size:0">Close</span></button><a href=/ style="display:block;text-indent:-9999px">Logo</a>`,
+    'Hanging\nNudged\nBack\nTrimmed\nSpilling\nNewest\nOldest\nDrawn\n[e] button "Close"\n[e] link "Logo"',
+  ));
+
+test('one-time codes are known by many names and as rows of boxes, and other codes are shown', async () => {
+  const named = names => names.split(' ').map(name => `name=${name}`);
+  const labelled = labels => labels.split(', ').map(label => `aria-label="${label}"`);
+  const secret = [
+    ...named('otp1 password1 newpassword2 loginCode confirmation_code'),
+    ...labelled('Enter the 6-digit code, Sign-in code, The code we sent you'),
+    'name=code inputmode=numeric',
+  ];
+  const ordinary = [
+    ...named('postal_code countryCode address1'),
+    ...labelled('Discount code, 5-digit ZIP code'),
+    'name=code inputmode=numeric aria-label="Postal code"',
+  ];
+  const fields = (attributes, value) => attributes.map(one => `<input ${one} value=${value}>`).join('');
+  const row = box => `<div>${box.repeat(4)}</div>`;
+  await rig.show(
+    `<div>${fields(secret, 481516)}${fields(ordinary, 12345)}</div>
+     ${row('<span><span><span><input maxlength=1 value=7></span></span></span>')}
+     ${row('<input style="width:30px" value=7>')}${row('<p><input style="width:30px" name=quantity value=2></p>')}`,
+  );
+  expect((await rig.snapshot()).match(/filled|value=.*/g)).toEqual([
+    ...secret.map(() => 'filled'),
+    ...ordinary.map(() => 'value="12345"'),
+    ...Array(8).fill('filled'),
+    ...Array(4).fill('value="2"'),
+  ]);
+});
+
+test('an address is reported without the secrets in its query and fragment', async () => {
+  const parameters = value => `?verification_code=${value}&page=2&token=${value}#access_token=${value}`;
+  const url = rig.serve(`<a href="/next${parameters('canary')}">Next</a>`) + parameters('canary');
+  for (const result of [
+    await rig.on('page_navigate', { url }),
+    await rig.on('page_snapshot', { mode: 'dom' }),
+    await rig.tool('tabs_list'),
+  ]) {
+    expect(result).toContain(parameters('****'));
+    expect(result).not.toContain('canary');
+  }
+  const expression = `({ verificationCode: 'canary', mfa_code: 'canary', one_time_code: 'canary', securityCode: 'canary' })`;
+  expect((await rig.on('page_eval_js', { expression })).match(/canary|\*{4}/g)).toEqual(Array(4).fill('****'));
 });
 
 test('passwords, card numbers and one-time codes never appear', async () => {
@@ -209,6 +281,28 @@ test('uids are stable, and a diff shows what changed', async () => {
   expect(await rig.snapshot({ since: 'last' })).toBe('+ [e] link "New"\n- Old');
   expect(await rig.snapshot({ since: 'last' })).toBe('(Nothing has changed.)');
   expect(await rig.uid('Stay')).toBe(uid);
+});
+
+test('a diff that was cut can be read on, and what changed meanwhile comes in the next', async () => {
+  const page = await rig.show('<p>Old');
+  await rig.snapshot();
+  await page.evaluate(() => document.body.insertAdjacentHTML('beforeend', '<p>One<p>Two<p>Three'));
+  expect(await rig.snapshot({ since: 'last', maxBytes: 12 })).toMatch(
+    /^\+ One\n\+ Two\n.*offset=12, keeping since=last/,
+  );
+  await page.evaluate(() => document.body.prepend('Later'));
+  expect(await rig.snapshot({ since: 'last', offset: 12 })).toBe('+ Three');
+  expect(await rig.snapshot({ since: 'last' })).toBe('+ Later');
+});
+
+test("one client's snapshot leaves another's diff alone", async () => {
+  const other = await connectMcp(rig.sideclaw);
+  const page = await rig.show('<p>Old');
+  await rig.snapshot();
+  await page.evaluate(() => document.body.append('New'));
+  expect(await other.tool('page_snapshot', { tabId: rig.tabId, since: 'last' })).toContain('No earlier snapshot');
+  expect(await rig.snapshot({ since: 'last' })).toBe('+ New');
+  await other.close();
 });
 
 test('an endless page is cut, and says so', async () => {

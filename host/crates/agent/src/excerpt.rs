@@ -43,7 +43,7 @@ pub(crate) async fn attach(calls: &Calls<'_>) -> Result<()> {
             text
         }
     };
-    calls.chat.append(Body::PageExcerpt { text: prompt::page_excerpt(&tab.title, &select(&text, &message.text)) })
+    calls.chat.append(Body::PageExcerpt { text: prompt::page_excerpt(tab, &select(&text, &message.text)) })
 }
 
 /// The opening, then the passages that share the rarest words with the question, in the page's order.

@@ -6,6 +6,7 @@ use sideclaw_protocol::browser::Tab;
 use sideclaw_protocol::chat::PageContext;
 use sideclaw_protocol::settings::Mode;
 use sideclaw_protocol::tool::ToolSpec;
+use sideclaw_text::redact;
 
 use crate::Toolbox;
 use crate::toolbox::{DESCRIBE, DISPATCH};
@@ -67,12 +68,14 @@ pub fn note(now: &str, mode: Mode, page: &PageContext) -> String {
 }
 
 /// How a page is put before a simple model.
-pub(crate) fn page_excerpt(title: &str, text: &str) -> String {
+pub(crate) fn page_excerpt(tab: &Tab, text: &str) -> String {
+    let title = redact::title(&tab.title, &tab.url);
     format!("The user is reading this page.\nTitle: {}\n{text}", &title[..title.floor_char_boundary(LONGEST_TITLE)])
 }
 
 fn describe(tab: &Tab) -> String {
-    format!("tabId {} {} {}", tab.tab_id, quote(&tab.title, LONGEST_TITLE), quote(&tab.url, LONGEST_URL))
+    let (title, address) = (redact::title(&tab.title, &tab.url), redact::address(&tab.url));
+    format!("tabId {} {} {}", tab.tab_id, quote(&title, LONGEST_TITLE), quote(&address, LONGEST_URL))
 }
 
 /// As a JSON string with no tag in it, so that a page's words cannot pass for the host's or the user's.
@@ -80,6 +83,15 @@ fn quote(text: &str, limit: usize) -> String {
     let kept = &text[..text.floor_char_boundary(limit)];
     let cut = if kept.len() < text.len() { " (cut short)" } else { "" };
     format!("{}{cut}", json!(kept).to_string().replace('<', "\\u003c"))
+}
+
+#[test]
+fn a_tab_is_described_without_the_secrets_in_its_address() {
+    // A page without a title has its address for one.
+    let title = "a.test/in?token=abc#access_token=def".to_owned();
+    let tab = Tab { tab_id: 7, url: format!("https://{title}"), title, active: true, window_id: 1 };
+    assert_eq!(describe(&tab), r#"tabId 7 "" "https://a.test/in?token=****#access_token=****""#);
+    assert!(!page_excerpt(&tab, "").contains("abc"));
 }
 
 #[test]

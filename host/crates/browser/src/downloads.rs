@@ -3,7 +3,6 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use sideclaw_ports::ActorKind;
 use sideclaw_protocol::browser::Tab;
 use sideclaw_protocol::browser::developer::Download;
 
@@ -22,7 +21,7 @@ pub struct Downloads {
     reported: HashSet<(String, u64, u64)>,
 }
 
-/// A profile and an actor. Commands count as one, since each is a single call.
+/// A profile and `Profile::caller`.
 type Caller = (String, Option<u64>);
 
 #[derive(Clone)]
@@ -33,7 +32,7 @@ pub struct Acted {
 }
 
 fn caller(profile: &Profile) -> Caller {
-    (profile.name.clone(), (profile.actor.kind != ActorKind::Command).then_some(profile.actor.id))
+    (profile.name.clone(), profile.caller())
 }
 
 impl Downloads {

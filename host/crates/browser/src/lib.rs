@@ -12,7 +12,6 @@ mod keys;
 mod memory;
 mod presence;
 mod profile;
-mod redact;
 mod report;
 mod saving;
 mod snapshot;
@@ -20,3 +19,4 @@ mod tab;
 mod tools;
 
 pub use browsers::Browsers;
+use sideclaw_text::redact;

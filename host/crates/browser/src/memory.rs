@@ -1,4 +1,4 @@
-//! What the host remembers of each tab: the uids that it gave out, the last snapshot, and the scale of
+//! What the host remembers of each tab: the uids that it gave out, the last snapshots, and the scale of
 //! the last screenshot. It lives here so that it outlasts the service worker.
 
 use std::collections::HashMap;
@@ -6,6 +6,8 @@ use std::collections::HashMap;
 use sideclaw_protocol::browser::Locator;
 use sideclaw_protocol::browser::input::Point;
 use sideclaw_protocol::{Problem, ProblemKind, Result};
+
+use crate::snapshot::Baselines;
 
 const MAX_TABS: usize = 32;
 const MAX_UIDS_PER_TAB: usize = 200_000;
@@ -23,6 +25,7 @@ pub struct Memory {
     last_uid: u64,
     /// The most recent comes last.
     screenshots: Vec<(TabKey, Framing)>,
+    pub baselines: Baselines,
 }
 
 /// Where a screenshot lies in the viewport: CSS point = origin + pixel * scale.
@@ -36,7 +39,6 @@ pub struct Framing {
 struct Page {
     top_document: String,
     uids: HashMap<String, HashMap<u64, u64>>,
-    baseline: Option<String>,
 }
 
 /// The memory of one page, while a snapshot of it is written.
@@ -113,10 +115,6 @@ impl PageMemory<'_> {
             *self.last_uid += 1;
             *self.last_uid
         })
-    }
-
-    pub fn replace_baseline(&mut self, snapshot: String) -> Option<String> {
-        self.page.baseline.replace(snapshot)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use sideclaw_ports::{Actor, Focus, ToolContext};
+use sideclaw_ports::{Actor, ActorKind, Focus, ToolContext};
 use sideclaw_protocol::{Method, Problem, ProblemKind, Result};
 use tokio::time::timeout;
 
@@ -38,6 +38,11 @@ impl Profile {
             focus: context.focus.clone(),
             tab_id: None,
         })
+    }
+
+    /// Who is calling. Commands count as one, since each is a single call.
+    pub fn caller(&self) -> Option<u64> {
+        (self.actor.kind != ActorKind::Command).then_some(self.actor.id)
     }
 
     pub fn for_tab(self, tab_id: i64) -> Self {

@@ -1,7 +1,8 @@
-//! Bytes to text and back, and long text in parts. It does no I/O.
+//! Bytes to text and back, long text in parts, and text without its secrets. It does no I/O.
 
 mod encoding;
 mod paging;
+pub mod redact;
 
 pub use encoding::{Format, decode};
 pub use paging::{PART_BYTES, part};

@@ -5,26 +5,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use crate::redact;
-
-const MASK: &str = "****";
-const SECRET_ENDINGS: [&str; 14] = [
-    "token",
-    "secret",
-    "apikey",
-    "privatekey",
-    "secretkey",
-    "accesskey",
-    "authorization",
-    "cookie",
-    "sessionid",
-    "sessid",
-    "signature",
-    "passphrase",
-    "cardnumber",
-    "codeverifier",
-];
-const SECRET_NAMES: [&str; 7] = ["auth", "xauth", "jwt", "sid", "csrf", "xsrf", "credential"];
+use crate::redact::{self, MASK, is_secret_name};
 
 fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("a test compiles it")
@@ -40,26 +21,10 @@ static VALUE: LazyLock<Regex> = LazyLock::new(|| {
 });
 static INPUT_TAG: LazyLock<Regex> =
     LazyLock::new(|| regex(r#"(<(?:input|meta)\b[^<>]*?\bname="([^"]*)"[^<>]*?\b(?:value|content)=")[^"]+"#));
+static PARAMETER: LazyLock<Regex> = LazyLock::new(|| regex(r"([?&#]([a-z]+)=)([A-Za-z0-9._~+/=%-]+)"));
 static BY_SHAPE: LazyLock<Regex> = LazyLock::new(|| {
-    regex(
-        r"(Bearer |[?&](?:code|key|sig)=)[A-Za-z0-9._~+/=%-]{16,}|eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*",
-    )
+    regex(r"(Bearer )[A-Za-z0-9._~+/=%-]{16,}|eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*")
 });
-
-fn is_secret(name: &str) -> bool {
-    let name = name.replace("%5B", "[").replace("%5D", "]");
-    let mut words = String::new();
-    for (letter, before) in name.chars().zip([' '].into_iter().chain(name.chars())) {
-        if letter.is_ascii_uppercase() && before.is_ascii_lowercase() {
-            words.push('_');
-        }
-        words.push(if letter.is_ascii_alphanumeric() { letter.to_ascii_lowercase() } else { '_' });
-    }
-    let joined = words.replace('_', "");
-    redact::is_secret_parameter(&words)
-        || SECRET_NAMES.contains(&joined.as_str())
-        || SECRET_ENDINGS.iter().any(|ending| joined.ends_with(ending))
-}
 
 pub fn text(text: &str) -> String {
     let mut masked = String::new();
@@ -68,15 +33,13 @@ pub fn text(text: &str) -> String {
         at = found.get_match().end();
         let rest = &text[at..];
         let value = match (found.get(1), found.get(2)) {
-            (Some(part), _) if is_secret(part.as_str()) => Some(0..rest.find(['\r', '\n']).unwrap_or(rest.len())),
-            (_, Some(name)) if is_secret(name.as_str()) => {
+            (Some(part), _) if is_secret_name(part.as_str()) => Some(0..rest.find(['\r', '\n']).unwrap_or(rest.len())),
+            (_, Some(name)) if is_secret_name(name.as_str()) => {
                 VALUE.captures(rest).and_then(|value| value.iter().skip(1).flatten().next().map(|one| one.range()))
             }
             _ => None,
         };
-        // That a secret is missing is often the bug.
-        let tells_nothing = ["", "null", "undefined", "true", "false"];
-        if let Some(value) = value.filter(|value| !tells_nothing.contains(&&rest[value.clone()])) {
+        if let Some(value) = value.filter(|value| !redact::is_missing(&rest[value.clone()])) {
             masked += &text[copied..at + value.start];
             masked += MASK;
             at += value.end;
@@ -84,8 +47,12 @@ pub fn text(text: &str) -> String {
         }
     }
     masked += &text[copied..];
-    let hide_field = |tag: &Captures| if is_secret(&tag[2]) { format!("{}{MASK}", &tag[1]) } else { tag[0].to_owned() };
+    let hide_field =
+        |tag: &Captures| if is_secret_name(&tag[2]) { format!("{}{MASK}", &tag[1]) } else { tag[0].to_owned() };
     let masked = INPUT_TAG.replace_all(&masked, hide_field);
+    let masked = PARAMETER.replace_all(&masked, |pair: &Captures| {
+        format!("{}{}", &pair[1], if redact::is_secret_parameter(&pair[2], &pair[3]) { MASK } else { &pair[3] })
+    });
     redact::text(&BY_SHAPE.replace_all(&masked, format!("${{1}}{MASK}"))).into_owned()
 }
 
@@ -94,7 +61,7 @@ pub fn address(address: &str) -> String {
 }
 
 pub fn header(name: &str, value: &str) -> String {
-    if is_secret(name) { MASK.to_owned() } else { text(value) }
+    if is_secret_name(name) { MASK.to_owned() } else { text(value) }
 }
 
 #[cfg(test)]
@@ -117,6 +84,8 @@ mod tests {
             ("sent: {authToken: 'a b'}, Authorization: Basic YTpi", "sent: {authToken: '****'}, Authorization: ****"),
             (r#"<meta name="csrf-token" content="abc">"#, r#"<meta name="csrf-token" content="****">"#),
             ("/back?code=0a1b2c3d4e5f6a7b8c&key=name", "/back?code=****&key=name"),
+            (r#"{"verificationCode":"48","mfa_code":15}"#, r#"{"verificationCode":"****","mfa_code":****}"#),
+            ("one_time_code=48&securityCode=737&postalCode=1", "one_time_code=****&securityCode=****&postalCode=1"),
             ("got eyJhbGciOiJub25lIn0.eyJzdWIiOiIxIn0.c2ln", "got ****"),
             (r#"{"secret":"cut sho"#, r#"{"secret":"****"#),
         ] {

@@ -42,8 +42,9 @@ pub fn matching(text: &str, query: &str) -> String {
     if kept.is_empty() { "(No line holds all the words of the query.)".to_owned() } else { kept.join("\n") }
 }
 
-/// At most `max_bytes` from `offset`, ending at a line's end where one is near, and how to get the rest.
-pub fn window(text: &str, offset: usize, max_bytes: usize) -> String {
+/// At most `max_bytes` from `offset`, ending at a line's end where one is near, and how to get the rest,
+/// which ends with `advice`.
+pub fn window(text: &str, offset: usize, max_bytes: usize, advice: &str) -> String {
     if text.is_empty() {
         return "(The page shows no text or controls.)".to_owned();
     }
@@ -58,7 +59,7 @@ pub fn window(text: &str, offset: usize, max_bytes: usize) -> String {
     let fits = rest.floor_char_boundary(max_bytes).max(rest.ceil_char_boundary(1));
     let end = rest[..fits].rfind('\n').filter(|&end| end >= fits / 2).map_or(fits, |end| end + 1);
     format!(
-        "{}\n({} more bytes. Go on with offset={}, or narrow it with query, selector or mode.)",
+        "{}\n({} more bytes. Go on with offset={}, {advice}.)",
         rest[..end].strip_suffix('\n').unwrap_or(&rest[..end]),
         rest.len() - end,
         start + end
@@ -84,7 +85,7 @@ mod tests {
         fn following_the_offsets_yields_the_whole_text(text in "[aé😀\n]{1,80}", max_bytes in 0..30usize) {
             let (mut offset, mut joined) = (0, String::new());
             while offset < text.len() {
-                let page = window(&text, offset, max_bytes);
+                let page = window(&text, offset, max_bytes, "or stop");
                 let (content, note) = page.rsplit_once("\n(").unwrap_or((&page, ""));
                 prop_assert!(content.len() <= max_bytes.max(4));
                 joined += content;

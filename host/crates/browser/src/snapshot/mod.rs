@@ -1,5 +1,6 @@
 //! Reads a tab and writes what a model sees of it.
 
+mod baselines;
 mod excerpt;
 mod markup;
 mod outline;
@@ -10,6 +11,7 @@ use sideclaw_ports::{Effect, Gate};
 use sideclaw_protocol::browser::{PageDocument, ReadMode, ReadPageParams};
 use sideclaw_protocol::{Problem, ProblemKind, Result};
 
+pub use self::baselines::Baselines;
 use crate::tab::ChosenTab;
 use crate::{address, redact, report};
 
@@ -53,7 +55,7 @@ pub async fn take(tab: &ChosenTab, view: View, gate: &dyn Gate) -> Result<String
     tab.confirm_origin(&top.url).or_else(|moved| if tab.url.scheme() == "about" { Ok(()) } else { Err(moved) })?;
     permit_other_origins(tab, &mut documents, gate).await?;
 
-    let (body, baseline) = {
+    let body = {
         let mut memory = tab.profile.browsers.memory.lock().unwrap();
         let mut page = memory.page(tab.key(), &documents[0].document_id);
         let mut uid = |document: &str, element| page.uid(document, element);
@@ -62,17 +64,22 @@ pub async fn take(tab: &ChosenTab, view: View, gate: &dyn Gate) -> Result<String
             mode => outline::write(&documents, mode, &mut uid),
         };
         let body = redact::text(&body).into_owned();
-        let baseline = is_baseline.then(|| page.replace_baseline(body.clone())).flatten();
-        (body, baseline)
-    };
-    let body = match baseline {
-        Some(before) if view.changes_only => excerpt::difference(&before, &body),
-        None if view.changes_only => format!("(No earlier snapshot of this page, so here is all of it.)\n{body}"),
-        _ => body,
+        let reader = (tab.key(), tab.profile.caller());
+        let document = &documents[0].document_id;
+        match (view.changes_only, view.offset) {
+            (true, 0) => memory.baselines.changes(reader, document, body),
+            (true, _) => memory.baselines.last_changes(&reader, document)?,
+            (false, _) if is_baseline => {
+                memory.baselines.replace(reader, document, body.clone());
+                body
+            }
+            (false, _) => body,
+        }
     };
     let body = view.query.map(|query| excerpt::matching(&body, &query)).unwrap_or(body);
-    let mut text =
-        format!("{header}\n{}", excerpt::window(&body, view.offset, view.max_bytes.unwrap_or(DEFAULT_MAX_BYTES)));
+    let advice = if view.changes_only { "keeping since=last" } else { "or narrow it with query, selector or mode" };
+    let part = excerpt::window(&body, view.offset, view.max_bytes.unwrap_or(DEFAULT_MAX_BYTES), advice);
+    let mut text = format!("{header}\n{part}");
     if documents.iter().any(|document| document.cut) {
         text += "\n(The page is too large or too deeply nested to read whole. Read a part of it with selector.)";
     }
