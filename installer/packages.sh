@@ -1,6 +1,6 @@
 # shellcheck shell=sh
 # Gets system packages. Source it, then call for example `need_packages c++ cmake chromium`.
-# It knows c++, make, cmake, clang, libclang, chromium, pip, shellcheck and xvfb, and prints only to standard error.
+# It knows c++, make, cmake, clang, libclang, chromium, openssl, pip, shellcheck and xvfb, and prints only to standard error.
 
 has_command() {
   for command_name; do

@@ -10,7 +10,7 @@ step() { printf '\n==> %s\n' "$1"; }
 # shellcheck source=installer/packages.sh
 . installer/packages.sh
 [ -n "${CHROMIUM:-}" ] || need_packages chromium
-need_packages pip shellcheck xvfb
+need_packages openssl pip shellcheck xvfb
 cargo fmt --version >/dev/null 2>&1 || rustup component add rustfmt
 cargo clippy --version >/dev/null 2>&1 || rustup component add clippy
 
