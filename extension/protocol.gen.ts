@@ -150,9 +150,9 @@ export type Changes = {
  */
 synthetic: boolean, landing: Landing | null, newTabs: Array<Tab>, dialog: Dialog | null, 
 /**
- * What the field holds, if that is not what was typed. Never set for a secret field.
+ * What the field holds, if that is not what was typed.
  */
-value: string | null, 
+value: Holding | null, 
 /**
  * `None` if the document is gone or blocked.
  */
@@ -283,7 +283,7 @@ export type Filled = {
 /**
  * For each field that was filled, what it holds if that is not what was given.
  */
-values: Array<string | null>, 
+values: Array<Holding | null>, 
 /**
  * The next field is a checkbox or the like, in the wrong state.
  */
@@ -314,7 +314,7 @@ export type FrameAddress = { documentId: string,
  */
 url: string, };
 
-export type Gesture = { "clickAt": { point: Point, button: MouseButton, count: number, settle: boolean, } } | "hover" | "focus" | "blur" | "submit" | { "press": { key: string, modifiers: Array<Modifier>, settle: boolean, } } | { "paste": { text: string, settle: boolean, } } | { "select": Array<string> } | { "upload": Array<UploadFile> } | { "drag": { to: Target, offset: Point, steps: number, } };
+export type Gesture = { "clickAt": { point: Point, button: MouseButton, count: number, settle: boolean, } } | "hover" | "focus" | "blur" | "commit" | "submit" | { "press": { key: string, modifiers: Array<Modifier>, settle: boolean, } } | { "paste": { text: string, settle: boolean, } } | { "select": Array<string> } | { "upload": Array<UploadFile> } | { "drag": { job: number, to: Target, offset: Point, steps: number, } };
 
 export type GestureParams = { tabId: number, target: Target, gesture: Gesture, };
 
@@ -330,6 +330,16 @@ export type GetTabParams = { tabId: number, };
  * While a tab is held, the debugger stays attached and its console is captured too.
  */
 export type HoldParams = { tabId: number, held: boolean, };
+
+export type Holding = { 
+/**
+ * Never set for a secret field.
+ */
+text: string | null, 
+/**
+ * It differs from what was given by more than its formatting.
+ */
+wrong: boolean, };
 
 export type HostMessage = { "link": Link } | { "request": Request } | { "response": Response } | { "event": Event } | { "rejected": Problem } | { "part": { text: string, last: boolean, } };
 
@@ -751,11 +761,16 @@ export type ToolSpec = { name: string, description: string,
  */
 schema: JsonValue, };
 
-export type TypeParams = { tabId: number, target: Target, 
+export type TypeParams = { job: number, tabId: number, target: Target, 
 /**
  * A line break presses Enter. A tab, which can only be last, presses Tab.
  */
-text: string, modifiers: Array<Modifier>, clear: boolean, requireEmpty: boolean, exact: boolean, force: boolean, settle: boolean, };
+text: string, modifiers: Array<Modifier>, clear: boolean, requireEmpty: boolean, 
+/**
+ * The last keys in this document ended with Tab. If that left the focus where it was, the
+ * text goes on at the caret.
+ */
+afterTab: boolean, exact: boolean, force: boolean, settle: boolean, };
 
 export type UploadFile = { name: string, mediaType: string, base64: string, };
 

@@ -1,16 +1,21 @@
 // Finds the point where a click reaches its target, or what is in the way.
-import type { Obstacle, Point, Target } from '../protocol.gen';
+import { ProblemError } from '../problem';
+import type { MouseButton, Obstacle, Point, Target } from '../protocol.gen';
 import { mayDropInput, watchAction, watchedElement } from './changes';
-import { describe, isDisabled } from './controls';
+import { describe, isDisabled, roleOf } from './controls';
 import { contentOrigin, findPlace, isFrame, type Place, placeOf } from './frames';
+import { hasId } from './ids';
 import { confirm, controlAround } from './locate';
-import { closest, elementAt, queryAll } from './tree';
+import { looksClickable } from './scripted';
+import { closest, elementAt, parentOf, queryAll } from './tree';
 import { isRendered } from './visibility';
 
 export interface AimOptions {
   scrollIntoView: boolean;
   force?: boolean;
   evenIfDisabled?: boolean;
+  /** Only for a click. */
+  button?: MouseButton;
 }
 
 export type Aim = { point: Point; mayDropInput?: boolean } | { obstacle: Obstacle };
@@ -30,36 +35,53 @@ const OWN_DESTINATION = 'a[href], button, input, select, textarea, label[for], a
 const samples = new WeakMap<Element, Point & { at: number }>();
 
 /** A successful aim also starts watching for the click. */
-export function aim(target: Target, { scrollIntoView, force = false, evenIfDisabled }: AimOptions): Aim {
+export function aim(target: Target, { scrollIntoView, force = false, evenIfDisabled, button }: AimOptions): Aim {
   const element = confirm(target);
   if (!isRendered(element)) return { obstacle: 'hidden' };
   if (!force && !evenIfDisabled && isDisabled(element)) return { obstacle: 'disabled' };
-  const accepts = (hit: Element): boolean =>
-    reaches(hit, element) || (force && !closest(hit, outer => outer.matches(OWN_DESTINATION)));
-  let found = pointOn(element, accepts);
+  const isOther = (outer: Element): boolean =>
+    outer.matches(OWN_DESTINATION) ||
+    ((isControl(outer) || isScripted(outer)) && !closest(element, one => one === outer));
+  const accepts = (hit: Element): boolean => reaches(hit, element) || (force && !closest(hit, isOther));
+  // A part with a handler of its own is avoided, unless it is all that there is of the target.
+  const isPlain = (hit: Element): boolean =>
+    reaches(hit, element) && [element, null].includes(closest(hit, outer => outer === element || isScripted(outer)));
+  const find = (): Aim => {
+    const plain = pointOn(element, isPlain);
+    return 'point' in plain ? plain : pointOn(element, accepts);
+  };
+  let found = find();
   const mustScroll = scrollIntoView && 'obstacle' in found;
   // A frame cannot tell whether the page around it shows the element.
   if (scrollIntoView && window !== top) reveal(element, 'nearest');
   if (mustScroll) {
     reveal(element, 'center');
-    found = pointOn(element, accepts);
+    found = find();
   }
   if ('obstacle' in found) return found;
+  refusePasting(elementAt(found.point.x, found.point.y), button);
   // The browser routes a click by the last frame that it drew, so a scroll must be drawn first.
   const restless = mustScroll || window !== top || isAnimated(element);
   if (!hasRested(element, found.point, restless && !force)) return { obstacle: 'moving' };
-  watchAction(element, { acceptsClickOn: accepts });
+  watchAction(element, { acceptsClickOn: accepts, button });
   return { ...found, mayDropInput: mayDropInput() };
 }
 
 /** Starts watching for a click on what is at the point now. */
-export function aimAt({ x, y }: Point): Aim {
+export function aimAt({ x, y }: Point, button: MouseButton): Aim {
   const hit = elementAt(x, y);
   if (!hit) return { obstacle: 'outOfView' };
+  refusePasting(hit, button);
   const element = controlAround(hit);
   if (isDisabled(element)) return { obstacle: 'disabled' };
-  watchAction(element, { acceptsClickOn: later => later === hit || reaches(later, element) });
+  watchAction(element, { acceptsClickOn: later => later === hit || reaches(later, element), button });
   return { point: { x, y }, mayDropInput: mayDropInput() };
+}
+
+/** On Linux, a middle click pastes what the user last selected. */
+function refusePasting(hit: Element | null, button: MouseButton | undefined): void {
+  if (button !== 'middle' || !hit || !closest(hit, outer => outer.matches(':read-write'))) return;
+  throw new ProblemError('refused', "That would paste the user's clipboard.", 'Give the text to page_paste.');
 }
 
 /** With an offset, the drop is meant to land beside the element, on whatever is there. */
@@ -126,12 +148,24 @@ export function pointOn(element: Element, accepts: (hit: Element) => boolean): A
   return { obstacle: cover ? { coveredBy: describe(cover) } : 'outOfView' };
 }
 
-/** A link or button inside the target would take the click somewhere that nobody permitted. */
+/** A control inside the target would take the click somewhere that nobody permitted. */
 export function reaches(hit: Element, element: Element): boolean {
   const isTarget = (outer: Element): boolean =>
     outer === element || (outer instanceof HTMLLabelElement && outer.control === element);
-  const first = closest(hit, outer => isTarget(outer) || outer.matches(OWN_DESTINATION));
+  const first = closest(hit, outer => isTarget(outer) || isControl(outer));
   return first !== null && (isTarget(first) || first === (element as HTMLLabelElement).control);
+}
+
+/** A click in an editor only places the caret. */
+function isControl(element: Element): boolean {
+  const role = roleOf(element);
+  return element.matches(OWN_DESTINATION) || (role !== undefined && role !== 'textbox');
+}
+
+/** A snapshot has listed it, or it shows the signs for which one would. */
+function isScripted(element: Element): boolean {
+  const points = (one: Element | null): boolean => one !== null && getComputedStyle(one).cursor === 'pointer';
+  return hasId(element) || looksClickable(element, element.localName, points(element) && !points(parentOf(element)));
 }
 
 /** Scripts that animate do so through inline styles, and leave no other trace. */

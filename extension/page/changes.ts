@@ -1,6 +1,7 @@
 // Watches one action from inside the page: whether the click landed, and what it changed.
-import type { PageChanges } from '../protocol.gen';
+import type { MouseButton, PageChanges } from '../protocol.gen';
 import { describe, roleOf, statesOf } from './controls';
+import { followPress } from './press';
 import { elementAt, focusedElement } from './tree';
 import { isRendered } from './visibility';
 
@@ -14,8 +15,8 @@ const DROP_MS = 500;
 /** Well above the half second for which the browser holds a new page back. */
 const PAINT_HOLD_MS = 1500;
 
-/** A click that was `stopped` would have hit something else, and the page never saw it. */
-export type ClickResult = 'landed' | 'unseen' | { stopped: string };
+/** A click that was `stopped` would have hit something else, and the page never saw it. One that was `missed` got only its press. */
+export type ClickResult = 'landed' | 'missed' | 'unseen' | { stopped: string };
 
 export interface Ending {
   click: ClickResult;
@@ -27,6 +28,8 @@ type Noted = (typeof NOTED_EVENTS)[number];
 interface WatchOptions {
   /** Stops a click that would land on anything else. */
   acceptsClickOn?: (hit: Element) => boolean;
+  /** The button of a click, as opposed to a drag or a hover. */
+  button?: MouseButton | undefined;
   /** False leaves out the element's state and the focus. */
   aboutControl?: boolean;
 }
@@ -41,13 +44,17 @@ interface Watch {
   aboutControl: boolean;
   seen: Set<Noted>;
   dragStart?: Event;
+  missed?: () => boolean;
   guard: AbortController;
 }
 
 let watch: Watch | undefined;
 let doubt: AbortSignal | undefined;
 
-export function watchAction(element: Element, { acceptsClickOn, aboutControl = true }: WatchOptions = {}): void {
+export function watchAction(
+  element: Element,
+  { acceptsClickOn, button, aboutControl = true }: WatchOptions = {},
+): void {
   watch?.guard.abort();
   const current: Watch = {
     element,
@@ -65,6 +72,9 @@ export function watchAction(element: Element, { acceptsClickOn, aboutControl = t
   for (const type of NOTED_EVENTS) addEventListener(type, () => current.seen.add(type), options);
   if (!acceptsClickOn) return;
   addEventListener('dragstart', event => (current.dragStart = event), options);
+  const opened = (): boolean =>
+    currentStates(element).includes('expanded') !== current.states.includes('expanded') ||
+    openPopups().some(popup => !current.popups.has(popup) && popup.role !== 'alert');
   const expiry = performance.now() + GUARD_MS;
   const guard = (event: MouseEvent): void => {
     const expired = performance.now() > expiry;
@@ -72,12 +82,23 @@ export function watchAction(element: Element, { acceptsClickOn, aboutControl = t
       const hit = elementAt(event.clientX, event.clientY) ?? document.documentElement;
       if (acceptsClickOn(hit)) current.click = 'landed';
       else if (!expired) current.click = { stopped: describe(hit) };
+      // A context menu can open on the press, and take the release.
+      if (current.click === 'landed' && button && button !== 'right') {
+        current.missed = followPress(event, element, opened, options.signal);
+      }
     }
     if (typeof current.click === 'string' || expired) return;
     event.preventDefault();
     event.stopImmediatePropagation();
   };
   for (const type of CLICK_EVENTS) addEventListener(type, guard, options);
+  // A page can keep the focus in a field while something else is pressed, and Linux then pastes there.
+  const refusePaste = (event: Event): void => {
+    if (performance.now() > expiry) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  if (button === 'middle') addEventListener('paste', refusePaste, options);
 }
 
 /** Whether one of these events has come to this document since the watch began. */
@@ -127,7 +148,7 @@ export async function changes(): Promise<Ending | null> {
   const focusMoved = focus && focus !== before.focus && focus !== element && focus !== document.body;
   const popups = openPopups().filter(popup => !before.popups.has(popup));
   return {
-    click,
+    click: before.missed?.() ? 'missed' : click,
     page: {
       url: location.href === before.url ? null : location.href,
       states: states === before.states ? null : states,

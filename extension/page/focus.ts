@@ -5,7 +5,7 @@ import { describe, hasValue, isDisabled, roleOf, safeValueOf, statesOf } from '.
 import { documentUrl } from './frames';
 import { confirm } from './locate';
 import { closest, focusedElement } from './tree';
-import { offersSuggestions, placeCaret, takeFocus } from './typing';
+import { expectText, offersSuggestions, placeCaret, takeFocus } from './typing';
 import { isRendered } from './visibility';
 
 const MAX_CHARACTERS = 1000;
@@ -45,7 +45,9 @@ export function offerPaste(text: string): 'taken' | 'mustInsert' | 'ignored' {
   clipboardData.setData('text/plain', text);
   const event = new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true });
   if (!element.dispatchEvent(event)) return 'taken';
-  return element.matches(':read-write') ? 'mustInsert' : 'ignored';
+  if (!element.matches(':read-write')) return 'ignored';
+  expectText(element, text);
+  return 'mustInsert';
 }
 
 export function focusState(): FocusState {

@@ -1,12 +1,14 @@
 // Gives form controls their values where that needs no keys: whole forms, lists and files.
 
 import { ProblemError } from '../problem';
-import type { FieldValue, Filled, Obstacle, Target, UploadFile } from '../protocol.gen';
+import type { FieldValue, Filled, Holding, Obstacle, Target, UploadFile } from '../protocol.gen';
 import { changes, type Ending, watchAction } from './changes';
 import { describe, isDisabled, rawValueOf, roleOf, statesOf } from './controls';
+import { differenceOf } from './holding';
 import { confirm, defaultButton } from './locate';
 import { syntheticDrop } from './synthetic';
-import { announce, chooseOptions, differenceOf, obstacleTo, readyField, refusal } from './typing';
+import { focusedElement } from './tree';
+import { announce, chooseOptions, isSetDirectly, obstacleTo, offersSuggestions, readyField, refusal } from './typing';
 
 const TOGGLES = new Set(['checkbox', 'radio', 'switch', 'menuitemcheckbox', 'menuitemradio']);
 const REPLACE = { clear: true, requireEmpty: false, force: false };
@@ -16,8 +18,9 @@ export async function fillFields(
   fields: FieldValue[],
   mayEnd: boolean,
 ): Promise<Omit<Filled, 'changes'> & { ending: Ending | null }> {
-  const checks: (() => string | null)[] = [];
+  const checks: (() => Holding | null)[] = [];
   let mustClick = false;
+  let entered: Element | undefined;
   for (const { target, value } of fields) {
     try {
       const field = confirm(target) as HTMLElement;
@@ -25,6 +28,7 @@ export async function fillFields(
       const toggle = TOGGLES.has(target.role);
       mustClick = toggle && !isSetTo(field, target.role, value);
       if (mustClick || !(toggle || enter(field, value))) break;
+      if (!toggle) entered = field;
       checks.push(() => (toggle || field instanceof HTMLSelectElement ? null : differenceOf(field, value)));
     } catch (error) {
       if (checks.length) break;
@@ -33,9 +37,27 @@ export async function fillFields(
     // Frameworks draw the new state in a microtask, and the next field may depend on it.
     await undefined;
   }
+  if (entered === focusedElement()) {
+    commitField();
+    await undefined;
+  }
   // Choosing an option often leads away, and the news of that takes longer than this answer.
   const ends = mayEnd && fields.every(({ target }) => target.role !== 'combobox');
   return { values: checks.map(check => check()), mustClick, ending: ends ? await changes() : null };
+}
+
+/** A field fires `change` only when it is left. It gets the focus back, for a key that may follow. */
+export function commitField(): null {
+  const field = focusedElement();
+  if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) || isSetDirectly(field)) return null;
+  if (offersSuggestions(field)) {
+    // Leaving it would close its suggestions, and often empty it.
+    field.dispatchEvent(new Event('change', { bubbles: true }));
+    return null;
+  }
+  field.blur();
+  if (focusedElement() === document.body) field.focus();
+  return null;
 }
 
 function isSetTo(toggle: Element, role: string, value: string): boolean {

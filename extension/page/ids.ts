@@ -22,6 +22,10 @@ export function idOf(element: Element, role: string, name: string): number {
   return identity.id;
 }
 
+export function hasId(element: Element): boolean {
+  return byElement.has(element);
+}
+
 export function identityOf(id: number): Identity | undefined {
   return byId.get(id);
 }

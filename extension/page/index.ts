@@ -6,7 +6,7 @@ import { aim, aimAt, aimDrop, aimThroughFrame } from './aim';
 import { changes, dropWasRefused, mayDropInput, saw } from './changes';
 import { abortFetch, startFetch } from './fetch';
 import { blur, focusOn, focusState, offerPaste, watchKeys } from './focus';
-import { fillFields, selectOptions, submitForm, uploadFiles } from './form';
+import { commitField, fillFields, selectOptions, submitForm, uploadFiles } from './form';
 import { ownPlace } from './frames';
 import { locateEach } from './locate';
 import { expectOverlay } from './overlay';
@@ -24,7 +24,7 @@ import {
   syntheticRelease,
   syntheticWheel,
 } from './synthetic';
-import { checkTyping, startTyping } from './typing';
+import { checkTyping, startLine, startTyping } from './typing';
 
 const methods = {
   read,
@@ -35,7 +35,9 @@ const methods = {
   aimDrop,
   aimThroughFrame,
   startTyping,
+  startLine,
   checkTyping,
+  commitField,
   fillFields,
   submitForm,
   selectOptions,

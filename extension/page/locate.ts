@@ -111,7 +111,7 @@ function targetOf(element: Element): LocalTarget {
   return { element: idOf(element, role, name), role, name, frameUrl: documentUrl(), ...destinationsOf(element) };
 }
 
-function destinationsOf(element: Element): Pick<Target, 'link' | 'clickSubmitsTo' | 'enterSubmitsTo'> {
+export function destinationsOf(element: Element): Pick<Target, 'link' | 'clickSubmitsTo' | 'enterSubmitsTo'> {
   const anchor = closest(element, outer => outer.matches('a[href], area[href]'));
   const pressed = closest(element, outer => outer.matches('button, input, label'));
   const button = pressed instanceof HTMLLabelElement ? pressed.control : pressed;

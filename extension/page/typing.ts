@@ -1,10 +1,11 @@
 // Readies a field for keys, and checks afterwards what it took.
 import { ProblemError } from '../problem';
-import type { Obstacle, TypeParams } from '../protocol.gen';
+import type { Holding, Obstacle, TypeParams } from '../protocol.gen';
 import { pointOn, reaches, reveal } from './aim';
 import { changes, type Ending, mayDropInput, watchAction } from './changes';
-import { describe, hasValue, isDisabled, rawValueOf, roleOf, safeValueOf } from './controls';
-import { confirm } from './locate';
+import { describe, hasValue, isDisabled, rawValueOf, roleOf } from './controls';
+import { differenceOf, dropsText, expectAtCaret, holdingOf } from './holding';
+import { confirm, destinationsOf } from './locate';
 import { tidy } from './names';
 import { focusedElement } from './tree';
 import { isRendered } from './visibility';
@@ -29,23 +30,103 @@ export interface Field {
   mayDropInput?: boolean;
 }
 
-let typing: { field: Element; before: string; kept: string; received: boolean; listening: AbortController } | undefined;
+/** One line, or one paste. */
+interface Typing {
+  field: Element;
+  before: string;
+  wanted: () => string;
+  byKeys: boolean;
+  received: boolean;
+  listening: AbortController;
+}
+
+/** Where one call began to type, which is what the gate has judged. */
+interface Start {
+  field: Element;
+  destinations: string;
+  shortcuts: boolean;
+  /** An earlier line went wrong. */
+  wrong: boolean;
+}
+
+let typing: Typing | undefined;
+let start: Start | undefined;
 
 export function startTyping(params: TypeParams, line: string): Field | { obstacle: Obstacle } {
   const field = confirm(params.target) as HTMLElement;
-  // Only pressing a key, as to submit what is there, must not wipe the field.
-  const clear = params.clear && !params.modifiers.length && (line !== '' || params.text === '');
-  return readyField(field, line, { ...params, clear }, () => {
+  const resumes =
+    params.afterTab && !isSetDirectly(field) && field === focusedElement() && field.contains(typing?.field ?? null);
+  const shortcuts = params.modifiers.length > 0;
+  const begin = (wanted: () => string): void => {
     watchAction(field);
-    typing?.listening.abort();
-    const before = rawValueOf(field);
-    const kept = clear || isSetDirectly(field) ? '' : before;
-    const current = { field, before, kept, received: false, listening: new AbortController() };
-    typing = current;
-    for (const type of INPUT_EVENTS) {
-      addEventListener(type, () => (current.received = true), { capture: true, signal: current.listening.signal });
-    }
+    start = { field, destinations: JSON.stringify(destinationsOf(field)), shortcuts, wrong: false };
+    listen(field, wanted);
+  };
+  // An editor that keeps Tab for itself has its caret in the right place.
+  if (resumes) {
+    begin(expectAtCaret(field, line));
+    return { entry: entryOf(field), mustDelete: false, suggests: offersSuggestions(field) };
+  }
+  // Only pressing a key, as to submit what is there, must not wipe the field.
+  const clear = params.clear && !shortcuts && (line !== '' || params.text === '');
+  return readyField(field, line, { ...params, clear }, () => {
+    const kept = clear || isSetDirectly(field) ? '' : rawValueOf(field);
+    begin(() => kept + line);
   });
+}
+
+/** For a line after an Enter, which goes wherever the focus is now. */
+export function startLine(line: string): { entry: Field['entry']; strayedTo: string | null } {
+  const focus = focusedElement() ?? document.documentElement;
+  const field = start && focus.contains(start.field) && (focus as HTMLElement).isContentEditable ? start.field : focus;
+  const role = roleOf(field);
+  // A space or an Enter would press it.
+  const takesNoText = field !== start?.field && role !== undefined && !hasValue(role);
+  listen(field, expectAtCaret(field, line));
+  return { entry: entryOf(field), strayedTo: takesNoText ? describe(field) : strayedTo() };
+}
+
+/** For a paste. */
+export function expectText(field: Element, text: string): void {
+  start = undefined;
+  listen(field, expectAtCaret(field, text));
+}
+
+function listen(field: Element, wanted: () => string): void {
+  typing?.listening.abort();
+  const byKeys = start !== undefined && entryOf(field) === 'keys';
+  const current = {
+    field,
+    before: rawValueOf(field),
+    wanted,
+    byKeys,
+    received: false,
+    listening: new AbortController(),
+  };
+  typing = current;
+  for (const type of INPUT_EVENTS) {
+    addEventListener(type, () => (current.received = true), { capture: true, signal: current.listening.signal });
+  }
+}
+
+/** What has the focus, if that is in another form or frame than the typing began in, or leads elsewhere. */
+function strayedTo(): string | null {
+  const focus = focusedElement() ?? document.documentElement;
+  if (!start || focus === start.field) return null;
+  if (focus.matches('iframe, frame, object, embed')) return 'another frame';
+  const formOf = (element: Element) => (element as HTMLInputElement).form ?? null;
+  const stayed = formOf(focus) === formOf(start.field) && JSON.stringify(destinationsOf(focus)) === start.destinations;
+  if (stayed) return null;
+  return roleOf(focus) ? describe(focus) : 'the page';
+}
+
+function isTextual(field: Element): boolean {
+  return field.matches('input, textarea') || (field as HTMLElement).isContentEditable === true;
+}
+
+function entryOf(field: Element): 'insert' | 'keys' {
+  const atOnce = isTextual(field) && !isSetDirectly(field) && (field as HTMLInputElement).maxLength !== 1;
+  return atOnce ? 'insert' : 'keys';
 }
 
 export function readyField(
@@ -71,18 +152,17 @@ export function readyField(
     if (line || clear) setValue(field as HTMLSelectElement | HTMLInputElement, line);
     return { entry: 'set', mustDelete: false, suggests };
   }
-  const textual = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement || field.isContentEditable;
+  const textual = isTextual(field);
   if (textual) placeCaret(field, clear);
-  const atOnce = textual && (field as HTMLInputElement).maxLength !== 1;
   return {
-    entry: atOnce ? 'insert' : 'keys',
+    entry: entryOf(field),
     mustDelete: textual && clear && before !== '' && !line,
     suggests,
     mayDropInput: mayDropInput(),
   };
 }
 
-function isSetDirectly(field: Element): boolean {
+export function isSetDirectly(field: Element): boolean {
   return field instanceof HTMLSelectElement || (field instanceof HTMLInputElement && field.type in FORMATS);
 }
 
@@ -96,32 +176,36 @@ export function offersSuggestions(field: Element): boolean {
   return field.matches('[role=combobox], [aria-autocomplete], [aria-haspopup], .ui-autocomplete-input');
 }
 
-/** What the field holds, if that is not what was wanted and is no secret. */
-export function differenceOf(field: Element, wanted: string): string | null {
-  if (tidy(rawValueOf(field)) === tidy(wanted) || !roleOf(field)) return null;
-  return safeValueOf(field)?.slice(0, 1000) ?? null;
-}
-
-interface Check {
+export interface Check {
   received: boolean;
   /** The page added a selected suggestion after the text. */
   completed: boolean;
-  value: string | null;
+  value: Holding | null;
+  /** Some of the text is lost for certain. */
+  dropped: boolean;
+  strayedTo: string | null;
   ending: Ending | null;
 }
 
 /** `isLast` ends the action's watch too, unless there is a suggestion to remove. */
-export async function checkTyping(line: string, isLast: boolean): Promise<Check> {
-  if (!typing) return { received: false, completed: false, value: null, ending: null };
-  const { field, before, kept, received, listening } = typing;
+export async function checkTyping(isLast: boolean): Promise<Check> {
+  if (!typing) return { received: false, completed: false, value: null, dropped: false, strayedTo: null, ending: null };
+  const { field, before, byKeys, received, listening } = typing;
   listening.abort();
-  const [now, wanted] = [rawValueOf(field), kept + line];
+  const [now, wanted] = [rawValueOf(field), typing.wanted()];
   const { selectionStart, selectionEnd } = field as HTMLInputElement;
   const completed = now.length > wanted.length && selectionStart === wanted.length && selectionEnd === now.length;
+  // A row of code boxes passes the keys on, and shortcuts write nothing.
+  const passedOn = byKeys && !(field.matches('input, textarea') && focusedElement() === field);
+  const difference = start?.shortcuts || (passedOn && !isSetDirectly(field)) ? null : differenceOf(field, wanted);
+  const value = start?.wrong ? holdingOf(field, true) : difference;
+  if (start && difference?.wrong && !completed) start.wrong = true;
   return {
     received: received || now !== before,
     completed,
-    value: differenceOf(field, wanted),
+    value,
+    dropped: difference?.wrong === true && dropsText(field),
+    strayedTo: strayedTo(),
     ending: isLast && !completed ? await changes() : null,
   };
 }

@@ -6,9 +6,10 @@ import { clicksAndTyping } from './acting/clicks-and-typing.mjs';
 import { forms } from './acting/forms.mjs';
 import { gestures, pointerGestures } from './acting/gestures.mjs';
 import { libraries } from './acting/libraries.mjs';
+import { mishaps } from './acting/mishaps.mjs';
 import { waiting } from './acting/waiting.mjs';
 
-const SUITES = [clicksAndTyping, forms, gestures, pointerGestures, libraries, waiting];
+const SUITES = [clicksAndTyping, forms, gestures, pointerGestures, libraries, mishaps, waiting];
 
 describe('headless', () => {
   const rig = useBrowserRig();

@@ -9,7 +9,7 @@ import { confirmPlace } from './locate';
 
 export function click({ tabId, target, button, scrollIntoView, force }: ClickParams): Promise<Attempt> {
   return act(tabId, target, async action => {
-    const spot = await approach(action, target, { scrollIntoView, force });
+    const spot = await approach(action, target, { scrollIntoView, force, button });
     if ('blocked' in spot) return spot;
     await action.step(action.input.click(spot, button, 1));
     return afterPress(action);
@@ -23,7 +23,7 @@ export async function clickAt(
 ): Promise<Attempt> {
   const locator = await confirmPlace(action.frame.tabId, { point }, target);
   const inFrame = typeof locator === 'object' && 'point' in locator ? locator.point : point;
-  const aim = await action.frame.call('aimAt', inFrame);
+  const aim = await action.frame.call('aimAt', inFrame, button);
   if ('obstacle' in aim) return { blocked: aim.obstacle };
   if (!(await action.inputFlows(aim.mayDropInput)) || !(await action.pointerArrives(point)))
     return giveUp(action, 'moving');
@@ -67,6 +67,10 @@ export async function giveUp(action: Action, obstacle: Obstacle): Promise<{ bloc
 export async function afterPress(action: Action, settleMs = 0): Promise<Attempt> {
   const { click, changes } = await action.finish(settleMs);
   if (typeof click === 'object') return { blocked: { coveredBy: click.stopped } };
+  if (click === 'missed') {
+    const cause = 'The target moved, or was covered or changed, between press and release, so it got no click.';
+    throw new ProblemError('page', cause, 'Take a page_snapshot, and click again if that is still needed.');
+  }
   if (click !== 'unseen') return { done: changes };
   if (action.debuggerLost) return { blocked: 'debuggerLost' };
   const cause = 'The click was sent, but was not seen to reach its target.';

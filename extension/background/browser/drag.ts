@@ -12,6 +12,7 @@ export async function drag(
   action: Action,
   target: Target,
   { to, offset, steps }: { to: Target; offset: Point; steps: number },
+  stop: AbortSignal,
 ): Promise<Attempt> {
   const { frame, input } = action;
   const findEnd = async (scroll: boolean): Promise<Spot | { obstacle: Obstacle }> => {
@@ -31,6 +32,7 @@ export async function drag(
   }
 
   const carry = async (): Promise<void> => {
+    if (stop.aborted) return;
     const hold = await input.hold(start);
     let last = start;
     const moveTo = (spot: Spot): Promise<unknown> => {
@@ -47,10 +49,13 @@ export async function drag(
       await hold.release(last, false);
       throw missed(end.obstacle, 'the drag was given up');
     }
-    for (let step = 1; step <= steps; step++) await moveTo(between(start, end, step / steps));
+    for (let step = 1; step <= steps; step++) {
+      if (stop.aborted) return void (await hold.release(last, false));
+      await moveTo(between(start, end, step / steps));
+    }
     // A list makes room when the pointer enters it, and looks again at the next move.
     await moveTo(end);
-    await hold.release(end, true);
+    await hold.release(end, !stop.aborted);
   };
   await action.step(action.whileDrawing(carry));
   const refused = !action.interrupted && (await action.step(frame.call('dropWasRefused')));

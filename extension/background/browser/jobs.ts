@@ -11,6 +11,15 @@ export async function asJob<Result>(job: number, work: (cancelled: Promise<void>
   }
 }
 
+/** For a loop, which looks at `stop` before each step. */
+export function asStoppableJob<Result>(job: number, work: (stop: AbortSignal) => Promise<Result>): Promise<Result> {
+  return asJob(job, cancelled => {
+    const stop = new AbortController();
+    void cancelled.then(() => stop.abort());
+    return work(stop.signal);
+  });
+}
+
 export async function cancelJob({ job }: CancelParams): Promise<null> {
   jobs.get(job)?.();
   return null;

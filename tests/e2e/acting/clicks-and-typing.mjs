@@ -132,8 +132,11 @@ export function clicksAndTyping(rig) {
   test('a typed password stays out of every result, even when the form puts it in the address', async () => {
     rig.site.routes['/in'] = 'Welcome';
     await rig.show('<form action=/in><input name=password aria-label=Key type=password maxlength=10></form>');
-    const results = [await rig.type('Key', 'canary-123456', { submit: true, includeSnapshot: true })];
-    results.push(await rig.tool('tabs_list'));
+    const cut = await rig.type('Key', 'canary-123456', { submit: true }).catch(String);
+    expect(cut).toContain('The field did not take all of line 1');
+    expect(lastRequest('/in')).toBeUndefined();
+    const results = [await rig.type('Key', 'canary-123', { submit: true, includeSnapshot: true })];
+    results.push(cut, await rig.tool('tabs_list'));
     expect(lastRequest('/in').query).toEqual({ password: 'canary-123' });
     expect(results[0]).toContain('Welcome');
     expect(results.join()).not.toContain('canary');

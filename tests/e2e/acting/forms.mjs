@@ -55,7 +55,7 @@ export function forms(rig) {
       <input id=fixed aria-label=Fixed readonly><input id=stuck aria-label=Stuck type=checkbox onclick="return false">
       <input id=mail aria-label=Mail type=email></form><iframe src="${framed}"></iframe>`);
     expect(await fill({ '#short': 'abcdef', '#inner': 'deep', '#pin': 'secret' })).toBe(
-      'Filled 3 of 3 fields.\nThe textbox "Short" now holds "abc".',
+      'Filled 3 of 3 fields.\nThe textbox "Short" now holds "abc".\nThe textbox holds something other than the secret that was given.',
     );
     expect(await rig.snapshot()).toContain('textbox "Inner" value="deep"');
     await expect(fill({ '#short': 'a', '#fixed': 'b' })).rejects.toThrow(

@@ -5,14 +5,16 @@ use std::time::Duration;
 
 use sideclaw_ports::{Action, Effect, Gate, ToolOutput};
 use sideclaw_protocol::browser::input::{Gesture, GestureParams};
-use sideclaw_protocol::browser::{Attempt, Changes, ClickParams, GetTabParams, MouseButton, Obstacle, Target};
+use sideclaw_protocol::browser::{
+    Attempt, Changes, ClickParams, GetTabParams, MouseButton, Obstacle, Target, TypeParams,
+};
 use sideclaw_protocol::{Method, Problem, ProblemKind, Result};
 use tokio::time::{Instant, sleep};
 use url::Url;
 
 use crate::snapshot::{self, View};
 use crate::tab::ChosenTab;
-use crate::{address, redact, report};
+use crate::{address, job, redact, report};
 
 pub const DEFAULT_WAIT: Duration = Duration::from_secs(5);
 /// A cover is more often a banner than a spinner, so unless asked we give up on it sooner.
@@ -141,6 +143,15 @@ pub async fn click(tab: &ChosenTab, target: &Target) -> Result<Changes> {
     let button = MouseButton::Left;
     let params = ClickParams { tab_id: tab.id, target: target.clone(), button, scroll_into_view: true, force: false };
     attempt(tab, target, &params, None).await
+}
+
+/// Runs as a job, which it numbers itself, so that Stop ends the typing.
+pub async fn type_text(tab: &ChosenTab, params: TypeParams, limit: Option<Duration>) -> Result<Changes> {
+    job::run(&tab.profile, |job| async move {
+        let params = TypeParams { job, ..params };
+        attempt(tab, &params.target, &params, limit).await
+    })
+    .await
 }
 
 pub fn is_interrupted(changes: &Changes) -> bool {

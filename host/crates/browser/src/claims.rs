@@ -140,6 +140,10 @@ impl Claims {
         self.users.get(&actor.id).is_some_and(|user| user.created.contains(tab))
     }
 
+    pub fn is_held_by(&self, actor: &Actor, tab: &TabKey) -> bool {
+        self.claim_on(tab).is_some_and(|claim| claim.holder.id == actor.id)
+    }
+
     /// False if nobody held it.
     pub fn release(&mut self, actor: &Actor, tab: &TabKey) -> Result<bool> {
         self.check(actor, tab, "it was not released")?;

@@ -8,6 +8,7 @@ mod claims;
 mod developer;
 mod downloads;
 mod find;
+mod job;
 mod keys;
 mod memory;
 mod presence;

@@ -1,5 +1,6 @@
 //! Puts pages, controls and the outcomes of actions into words.
 
+use sideclaw_protocol::browser::input::Holding;
 use sideclaw_protocol::browser::{Changes, Landing, LoadState, Obstacle, Tab, Target};
 use sideclaw_protocol::{Problem, ProblemKind, Result};
 
@@ -88,10 +89,17 @@ pub fn obstacle(target: &Target, obstacle: &Obstacle) -> Problem {
     Problem::new(ProblemKind::Page, format!("The {} {why}, so nothing was done.", control(target)), next_step)
 }
 
+pub fn holding(field: &str, value: &Holding) -> String {
+    match &value.text {
+        Some(text) => format!("The {field} now holds {}.", quoted(&redact::text(text))),
+        None => format!("The {field} holds something other than the secret that was given."),
+    }
+}
+
 /// One line for each thing that an action brought about.
 pub fn changes(changes: &Changes) -> Vec<String> {
     let mut lines = Vec::new();
-    lines.extend(changes.value.iter().map(|value| format!("The field now holds {}.", quoted(value))));
+    lines.extend(changes.value.iter().map(|value| holding("field", value)));
     lines.extend(changes.landing.iter().map(|Landing { tab, state }| match state {
         LoadState::Parsed | LoadState::Loaded => format!("Now at {}", page(&tab.title, &tab.url)),
         LoadState::Arriving => format!("Still loading {}", page(&tab.title, &tab.url)),

@@ -277,6 +277,7 @@ pub enum MouseButton {
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct TypeParams {
+    pub job: u64,
     pub tab_id: i64,
     pub target: Target,
     /// A line break presses Enter. A tab, which can only be last, presses Tab.
@@ -284,6 +285,9 @@ pub struct TypeParams {
     pub modifiers: Vec<Modifier>,
     pub clear: bool,
     pub require_empty: bool,
+    /// The last keys in this document ended with Tab. If that left the focus where it was, the
+    /// text goes on at the caret.
+    pub after_tab: bool,
     pub exact: bool,
     pub force: bool,
     pub settle: bool,
@@ -333,8 +337,8 @@ pub struct Changes {
     pub landing: Option<Landing>,
     pub new_tabs: Vec<Tab>,
     pub dialog: Option<Dialog>,
-    /// What the field holds, if that is not what was typed. Never set for a secret field.
-    pub value: Option<String>,
+    /// What the field holds, if that is not what was typed.
+    pub value: Option<input::Holding>,
     /// `None` if the document is gone or blocked.
     pub page: Option<PageChanges>,
 }

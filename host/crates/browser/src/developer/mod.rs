@@ -2,7 +2,6 @@
 
 pub mod capture;
 pub mod http;
-pub mod job;
 pub mod mask;
 pub mod script;
 

@@ -8,8 +8,9 @@ use sideclaw_protocol::browser::developer::{EvaluateParams, Evaluated, FindFrame
 use sideclaw_protocol::{Problem, ProblemKind, Result};
 use url::Url;
 
-use super::{job, mask, pattern};
+use super::{mask, pattern};
 use crate::address;
+use crate::job;
 use crate::tab::ChosenTab;
 
 const MAX_SCRIPT_BYTES: usize = 100_000;

@@ -11,7 +11,7 @@ use sideclaw_protocol::{Problem, Result};
 
 use crate::find::{self, Name};
 use crate::tab::ChosenTab;
-use crate::{Browsers, action, report};
+use crate::{Browsers, action, job, report};
 
 const MAX_STEPS: u32 = 100;
 
@@ -57,7 +57,11 @@ impl Tool for PageDrag {
         let effects = action::click_effects(&tab, &from)?;
         let done = format!("Dragged {} to {}.", report::control(&from), report::control(&to));
         let offset = Point { x: args.to_offset_x.unwrap_or(0.0), y: args.to_offset_y.unwrap_or(0.0) };
-        let gesture = Gesture::Drag { to: Box::new(to), offset, steps };
-        Ok(action::of_gesture(tab, from, gesture, effects, done, args.include_snapshot))
+        Ok(Action::new(action::label(&from), effects.clone(), move |gate| async move {
+            tab.take_focus();
+            let drag = |job| action::gesture(&tab, &from, Gesture::Drag { job, to: Box::new(to), offset, steps });
+            let changes = job::run(&tab.profile, drag).await?;
+            action::conclude(&tab, &*gate, &effects, done, &changes, args.include_snapshot.unwrap_or(false)).await
+        }))
     }
 }

@@ -13,7 +13,8 @@ use sideclaw_protocol::browser::developer::FetchParams;
 use sideclaw_protocol::{Problem, Result};
 
 use crate::developer::script::FrameChoice;
-use crate::developer::{http, job, mask};
+use crate::developer::{http, mask};
+use crate::job;
 use crate::tab::ChosenTab;
 use crate::{Browsers, action, address};
 

@@ -7,13 +7,13 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use sideclaw_ports::{Action, Effect, Gate, Tool, ToolContext};
-use sideclaw_protocol::browser::input::{FieldValue, FillParams, Gesture};
+use sideclaw_protocol::browser::input::{FieldValue, FillParams, Gesture, Holding};
 use sideclaw_protocol::browser::{Changes, Target, TypeParams};
 use sideclaw_protocol::{Problem, ProblemKind, Result};
 
 use crate::find::{self, Name};
 use crate::tab::ChosenTab;
-use crate::{Browsers, action, redact, report};
+use crate::{Browsers, action, report};
 
 const MAX_FIELDS: usize = 500;
 
@@ -81,7 +81,7 @@ struct Form<'a> {
     tab: &'a ChosenTab,
     fields: &'a [FieldValue],
     /// For each field that is filled, what it holds if that is not what was given.
-    values: Vec<Option<String>>,
+    values: Vec<Option<Holding>>,
     changes: Changes,
 }
 
@@ -101,6 +101,9 @@ impl Form<'_> {
             } else if !filled.must_click {
                 self.changes = type_into(self.tab, target, value).await?;
                 self.values.push(self.changes.value.take());
+                if self.values.len() == self.fields.len() && !action::is_interrupted(&self.changes) {
+                    self.commit(target).await?;
+                }
             } else if clicked.replace(index) == Some(index) {
                 let cause = format!("A click did not set the {} to {value}.", report::control(target));
                 return Err(Problem::new(ProblemKind::Page, cause, "To clear a radio button, set another to true."));
@@ -114,6 +117,12 @@ impl Form<'_> {
             }
         }
         match submit_from {
+            Some(_) if self.values.iter().flatten().any(|value| value.wrong) => {
+                let cause = "The form was not submitted, as a field does not hold what was given.";
+                let next_step =
+                    "Give a value of the format and length that it takes, or click the form's button if this is right.";
+                return Err(Problem::new(ProblemKind::Page, cause, next_step));
+            }
             Some(last) if last.enter_submits_to.is_some() => {
                 self.changes = action::gesture(self.tab, last, Gesture::Submit).await?
             }
@@ -123,10 +132,17 @@ impl Form<'_> {
         Ok(())
     }
 
+    /// No later field takes the focus from the last one, which is what fires `change`.
+    async fn commit(&mut self, last: &Target) -> Result<()> {
+        let after = action::gesture(self.tab, last, Gesture::Commit).await?;
+        self.changes.new_tabs.extend(after.new_tabs);
+        (self.changes.landing, self.changes.dialog) = (after.landing, after.dialog);
+        Ok(())
+    }
+
     fn summary(&self) -> String {
         let differences = self.fields.iter().zip(&self.values).filter_map(|(field, value)| {
-            let value = report::quoted(&redact::text(value.as_ref()?));
-            Some(format!("\nThe {} now holds {value}.", report::control(&field.target)))
+            Some(format!("\n{}", report::holding(&report::control(&field.target), value.as_ref()?)))
         });
         format!("Filled {} of {} fields.{}", self.values.len(), self.fields.len(), differences.collect::<String>())
     }
@@ -146,6 +162,8 @@ async fn type_into(tab: &ChosenTab, target: &Target, value: &str) -> Result<Chan
 
 async fn type_line(tab: &ChosenTab, target: &Target, text: &str) -> Result<Changes> {
     let params = TypeParams {
+        job: 0,
+        after_tab: false,
         tab_id: tab.id,
         target: target.clone(),
         text: text.to_owned(),
@@ -156,5 +174,5 @@ async fn type_line(tab: &ChosenTab, target: &Target, text: &str) -> Result<Chang
         force: false,
         settle: false,
     };
-    action::attempt(tab, target, &params, None).await
+    action::type_text(tab, params, None).await
 }

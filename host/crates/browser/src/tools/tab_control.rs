@@ -33,6 +33,13 @@ impl Tool for TabsClose {
 
     async fn prepare(&self, args: Args, context: &ToolContext) -> Result<Action> {
         let tab = ChosenTab::choose(&self.0, args.profile, args.tab_id, context).await?;
+        let known = args.tab_id.or_else(|| tab.profile.focused_tab()).is_some();
+        if !known && !self.0.claims.lock().unwrap().is_held_by(&context.actor, &tab.key()) {
+            return Err(Problem::bad_input(
+                "No tab was named and you have used none, so nothing was closed.",
+                "Give a tabId from tabs_list.",
+            ));
+        }
         let own = self.0.claims.lock().unwrap().was_created_by(&context.actor, &tab.key());
         let effects = if own || is_blank(&tab.url) { Vec::new() } else { vec![Effect::Act(tab.url.clone())] };
         Ok(Action::new(tab.label(), effects, move |_| async move {

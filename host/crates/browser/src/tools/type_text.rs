@@ -62,6 +62,8 @@ impl Tool for PageType {
         };
         let mut effects = effects_of(&tab, &target, &text)?;
         let mut params = TypeParams {
+            job: 0,
+            after_tab: false,
             tab_id: tab.id,
             target,
             text,
@@ -74,18 +76,23 @@ impl Tool for PageType {
         };
         Ok(Action::new(action::label(&params.target), effects.clone(), move |gate| async move {
             tab.take_focus();
-            let mut changes = action::attempt(&tab, &params.target, &params, limit).await?;
+            let mut changes = action::type_text(&tab, params.clone(), limit).await?;
             let mut done = format!("Typed into {}.", report::control(&params.target));
             // Tab can lead to another form or another site's frame, which the gate has yet to see.
             for text in parts {
+                if let Some(value) = &changes.value {
+                    done += &format!(" {}", report::holding("field", value));
+                }
                 let next = async {
                     if changes.landing.is_some() {
                         return Err(Problem::bad_input("The page then navigated.", "Type the rest on the new page."));
                     }
-                    params.target = find::target(&tab, Locator::Focus, limit).await?;
+                    let focus = find::target(&tab, Locator::Focus, limit).await?;
+                    params.after_tab = focus.document_id == params.target.document_id;
+                    params.target = focus;
                     action::permit_further(&*gate, &mut effects, effects_of(&tab, &params.target, &text)?).await?;
                     params.text = text;
-                    action::attempt(&tab, &params.target, &params, limit).await
+                    action::type_text(&tab, params.clone(), limit).await
                 };
                 changes =
                     next.await.map_err(|problem| Problem { cause: format!("{done} {}", problem.cause), ..problem })?;

@@ -41,9 +41,19 @@ pub struct FieldValue {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
+pub struct Holding {
+    /// Never set for a secret field.
+    pub text: Option<String>,
+    /// It differs from what was given by more than its formatting.
+    pub wrong: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
 pub struct Filled {
     /// For each field that was filled, what it holds if that is not what was given.
-    pub values: Vec<Option<String>>,
+    pub values: Vec<Option<Holding>>,
     /// The next field is a checkbox or the like, in the wrong state.
     pub must_click: bool,
     pub changes: Changes,
@@ -72,6 +82,8 @@ pub enum Gesture {
     Hover,
     Focus,
     Blur,
+    /// Makes the field that has the focus fire `change`.
+    Commit,
     /// Submits the form that the target belongs to.
     Submit,
     /// The target is what has the focus.
@@ -88,6 +100,7 @@ pub enum Gesture {
     Upload(Vec<UploadFile>),
     /// `offset` is from the middle of `to`.
     Drag {
+        job: u64,
         to: Box<Target>,
         offset: Point,
         steps: u32,
