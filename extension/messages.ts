@@ -24,3 +24,8 @@ export type OverlayView = Omit<ClaimedTab, 'tabId'> & { serial: number; hidden: 
 export type Press = { button: 'stop' | 'done'; x: number; y: number; at: number };
 
 export type OverlayMessage = { press: Press } | { hidden: number };
+
+/** The service worker opens this port to the page script. `params` and `json` are JSON text. */
+export const CALL_PORT = 'sideclaw-calls';
+export type PageCall = { id: number; method: string; params: string };
+export type PageAnswer = { id: number; json: string };

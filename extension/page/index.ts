@@ -1,5 +1,6 @@
 // The script that the service worker injects into a frame on demand. It runs in the extension's
 // isolated world, and keeps its element ids for as long as the document lives.
+import { CALL_PORT, type PageAnswer, type PageCall } from '../messages';
 import { ProblemError } from '../problem';
 import type { Outcome } from '../protocol.gen';
 import { aim, aimAt, aimDrop, aimThroughFrame } from './aim';
@@ -90,5 +91,13 @@ async function answer(method: keyof PageMethods, params: unknown[]): Promise<Out
 
 // The type is checked because an element with this id shows up as a global too.
 if (typeof globalThis.sideclawPage !== 'function') {
-  globalThis.sideclawPage = async (method, params) => JSON.stringify(await answer(method, JSON.parse(params)));
+  const call = async (method: string, params: string): Promise<string> =>
+    JSON.stringify(await answer(method as keyof PageMethods, JSON.parse(params)));
+  globalThis.sideclawPage = call;
+  chrome.runtime.onConnect.addListener(port => {
+    if (port.name !== CALL_PORT) return;
+    port.onMessage.addListener(async ({ id, method, params }: PageCall) => {
+      port.postMessage({ id, json: await call(method, params) } satisfies PageAnswer);
+    });
+  });
 }

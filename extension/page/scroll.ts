@@ -45,7 +45,13 @@ export async function finishScroll(): Promise<Scrolled> {
     still = now.x === to.x && now.y === to.y ? still + 1 : 0;
     to = now;
   }
-  return { from, to, end: { x: area.scrollWidth - area.clientWidth, y: area.scrollHeight - area.clientHeight } };
+  // The sizes are rounded, so at a fractional scale the end can seem a pixel beyond reach.
+  const endOf = (range: number, at: number): number => (Math.abs(range - at) <= 1 ? at : range);
+  const end = {
+    x: endOf(area.scrollWidth - area.clientWidth, to.x),
+    y: endOf(area.scrollHeight - area.clientHeight, to.y),
+  };
+  return { from, to, end };
 }
 
 function wholePage(): Element {

@@ -17,6 +17,8 @@ export class Session {
   dialog: Dialog | null = null;
   /** Why the browser ended it. */
   ended: string | undefined;
+  /** Whether a page has arrived in the tab since the debugger attached. */
+  hasLoaded = false;
   readonly ready: Promise<boolean>;
   readonly targets = new Targets((...command) => this.send(...command));
   readonly console = new ConsoleLog(this.targets);
@@ -153,9 +155,11 @@ function onHeldPage({ tabId, frameId }: { tabId: number; frameId: number }): voi
 
 /** A tab that is captured from its first request starts out blank, and Back must not lead there. */
 async function forgetBlankStart(session: Session | undefined): Promise<void> {
-  const history = await session?.send<{ entries: { url: string }[] }>('Page.getNavigationHistory');
-  if (history?.entries.length === 2 && history.entries[0]?.url === 'about:blank') {
-    await session?.send('Page.resetNavigationHistory');
+  if (!session || session.hasLoaded) return;
+  session.hasLoaded = true;
+  const history = await session.send<{ entries: { url: string }[] }>('Page.getNavigationHistory');
+  if (history.entries.length === 2 && history.entries[0]?.url === 'about:blank') {
+    await session.send('Page.resetNavigationHistory');
   }
 }
 

@@ -4,6 +4,7 @@ import { findPlace, type Place } from '../../page/frames';
 import { ProblemError } from '../../problem';
 import type { Outcome } from '../../protocol.gen';
 import { openDialog } from './debugger';
+import { lineTo, openLine } from './lines';
 import { getTab } from './tabs';
 import { LATE, within } from './time';
 
@@ -102,7 +103,7 @@ export class Frame {
       this.documentId ??= answer?.documentId;
       return answer?.result;
     };
-    let json = await run();
+    let json = await (lineTo(this.documentId)?.ask(method, params) ?? run());
     if (json === '') {
       await Promise.all([
         chrome.scripting.executeScript({ ...where(), files: ['page.js'] }),
@@ -111,6 +112,7 @@ export class Frame {
       json = await run();
     }
     if (!json) throw replaced();
+    if (this.documentId) openLine(this.tabId, this.documentId);
     return json;
   }
 

@@ -6,6 +6,8 @@ import { within } from '../browser/time';
 import { isOwnClick } from './own-clicks';
 
 const HIDE_MS = 1000;
+/** A new page gets the processor first, since an action is usually waiting for it. */
+const ARRIVAL_MS = 100;
 
 type Claim = Omit<ClaimedTab, 'tabId'>;
 
@@ -17,6 +19,7 @@ export class TabOverlay {
   #claim: Claim | undefined;
   #link: { documentId: string | undefined; port: chrome.runtime.Port } | undefined;
   #serial = 0;
+  #arrival: ReturnType<typeof setTimeout> | undefined;
 
   constructor(tabId: number, isCaptured: () => boolean, onPress: (button: Press['button']) => void) {
     this.#tabId = tabId;
@@ -55,7 +58,9 @@ export class TabOverlay {
   }
 
   readonly #arrived = ({ tabId, frameId }: { tabId: number; frameId: number }): void => {
-    if (tabId === this.#tabId && frameId === 0) void this.#connect();
+    if (tabId !== this.#tabId || frameId !== 0) return;
+    clearTimeout(this.#arrival);
+    this.#arrival = setTimeout(() => this.#claim && this.#connect(), ARRIVAL_MS);
   };
 
   async #connect(): Promise<void> {

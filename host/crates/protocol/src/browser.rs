@@ -227,7 +227,10 @@ pub struct LocateParams {
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Locator {
-    Element { document_id: String, element: u64 },
+    Element {
+        document_id: String,
+        element: u64,
+    },
     Selector(String),
     Focus,
     /// What would get a key: the focused element, or else the page.
