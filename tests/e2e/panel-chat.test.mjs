@@ -6,7 +6,7 @@ import { until } from '../testkit/browser.mjs';
 import { latch } from '../testkit/chat.mjs';
 import { messageBox, OPTIONS_URL, send } from '../testkit/panel.mjs';
 import { checkLook } from '../testkit/panel-look.mjs';
-import { pasted, usePanel } from '../testkit/panel-rig.mjs';
+import { copied, usePanel } from '../testkit/panel-rig.mjs';
 
 const rig = usePanel();
 const { button, see, idle } = rig;
@@ -44,10 +44,8 @@ test('a reply has tables and coloured code, and both it and its code can be copi
   rig.model.script({ reasoning: 'Price matters most here.', text: REPLY });
   await send(rig.panel, 'Which kettle should I buy?');
   await rig.panel.locator('.code-keyword', { hasText: 'const' }).waitFor();
-  await button('Copy reply').click();
-  expect(await pasted(rig.panel)).toBe(REPLY);
-  await button('Copy code').click();
-  expect(await pasted(rig.panel)).toBe(CODE);
+  expect(await copied(rig.panel, 'Copy reply')).toBe(REPLY);
+  expect(await copied(rig.panel, 'Copy code')).toBe(CODE);
   expect(await texts('td')).toEqual(['Linden', '1.2 l', '€39', 'Alder', '1.7 l', '€54']);
   expect(await texts('pre')).toEqual([CODE]);
   expect(await texts('.markdown ol ul li')).toEqual(['with shipping']);

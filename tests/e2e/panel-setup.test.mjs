@@ -6,7 +6,7 @@ import { registerHost, startBrowser } from '../testkit/browser.mjs';
 import { startFakeModel } from '../testkit/fake-model.mjs';
 import { messageBox, openPanel, send } from '../testkit/panel.mjs';
 import { checkLook } from '../testkit/panel-look.mjs';
-import { pasted } from '../testkit/panel-rig.mjs';
+import { copied } from '../testkit/panel-rig.mjs';
 import { Sideclaw } from '../testkit/sideclaw.mjs';
 import { startSite } from '../testkit/site.mjs';
 
@@ -39,8 +39,7 @@ test('the browser really gives the panel its shortcut', async () => {
 });
 
 test('with no host, it shows the one command that fixes it', async () => {
-  await button('Copy command').click();
-  expect(await pasted(panel)).toBe('installer/install.sh');
+  expect(await copied(panel, 'Copy command')).toBe('installer/install.sh');
   await checkLook(panel, 'no-host');
   registerHost(context.profile);
   await button('Check again').click();

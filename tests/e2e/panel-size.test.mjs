@@ -5,7 +5,7 @@ import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { latch } from '../testkit/chat.mjs';
 import { send } from '../testkit/panel.mjs';
-import { pasted, usePanel } from '../testkit/panel-rig.mjs';
+import { copied, usePanel } from '../testkit/panel-rig.mjs';
 import { EXTENSION } from '../testkit/sideclaw.mjs';
 
 const rig = usePanel();
@@ -89,6 +89,5 @@ test('a 5 MB message and a 5 MB reply are drawn a part at a time, and copied who
     .getByRole('button', { name: /^Show more/ })
     .click();
   await expect.poll(drawnCharacters).toBeGreaterThan(130_000);
-  await button('Copy reply').click();
-  expect((await pasted(rig.panel)) === reply).toBe(true);
+  expect((await copied(rig.panel, 'Copy reply')) === reply).toBe(true);
 });

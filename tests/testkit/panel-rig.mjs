@@ -50,8 +50,11 @@ export function usePanel(routes = {}) {
   return rig;
 }
 
-/** Reads the clipboard the way a user would: by pasting. */
-export async function pasted(page) {
+/** Presses a copy button, and reads the clipboard the way a user would: by pasting. */
+export async function copied(page, name) {
+  const button = await page.getByRole('button', { name, exact: true }).elementHandle();
+  await button.click();
+  await expect.poll(() => button.getAttribute('aria-label')).toBe('Copied');
   await page.evaluate(() => {
     window.pasted = new Promise(resolve => {
       const take = event => {

@@ -46,6 +46,11 @@ export class Session {
         chrome.debugger.sendCommand({ tabId: this.#tabId, sessionId }, method, params),
       )) as Result;
     } catch (error) {
+      // Another extension's frame can make commands fail before, or without, a detach.
+      if (!sessionId && /of different extension/.test(String(error))) {
+        this.ended ??= 'target_closed';
+        await this.close();
+      }
       if (this.ended !== 'canceled_by_user') throw error;
       throw new ProblemError('refused', 'The user took back control of the browser.', 'Ask before going on.');
     }
@@ -54,7 +59,12 @@ export class Session {
   /** A hidden tab draws only while something is recording it. */
   async whileDrawing<Result>(work: () => Promise<Result>): Promise<Result> {
     if ((await chrome.tabs.get(this.#tabId)).active) return work();
-    await this.send('Page.startScreencast', { format: 'jpeg', quality: 1, maxWidth: 16, maxHeight: 16 });
+    await this.send('Page.startScreencast', { format: 'jpeg', quality: 1, maxWidth: 16, maxHeight: 16 }).catch(
+      error => {
+        // The work finds out for itself that the debugger is gone, and some needs none.
+        if (this.ended !== 'target_closed') throw error;
+      },
+    );
     return work().finally(() => void this.send('Page.stopScreencast').catch(() => {}));
   }
 

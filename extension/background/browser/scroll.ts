@@ -7,7 +7,18 @@ import { aimOutwards } from './click';
 /** A frame must be seen twice in one place before the pointer goes into it. */
 const FRAME_REST_MS = 40;
 
-export function scroll({ tabId, target, motion, smooth }: ScrollParams): Promise<Scrolled> {
+export async function scroll(params: ScrollParams): Promise<Scrolled> {
+  const first = await tryScroll(params);
+  const { from, to } = first.scrolled;
+  return first.debuggerLost && from.x === to.x && from.y === to.y ? (await tryScroll(params)).scrolled : first.scrolled;
+}
+
+function tryScroll({
+  tabId,
+  target,
+  motion,
+  smooth,
+}: ScrollParams): Promise<{ scrolled: Scrolled; debuggerLost: boolean }> {
   return act(tabId, target, action =>
     action.whileDrawing(async () => {
       const inFrame = await action.frame.call('startScroll', target, motion, smooth);
@@ -22,7 +33,7 @@ export function scroll({ tabId, target, motion, smooth }: ScrollParams): Promise
         }
         await action.step(action.input.wheel({ inTab: inTab.point, inFrame }, motion.wheel));
       }
-      return action.frame.call('finishScroll');
+      return { scrolled: await action.frame.call('finishScroll'), debuggerLost: action.debuggerLost };
     }),
   );
 }
