@@ -28,7 +28,7 @@ pub use transcript::{close_open_calls, is_unfinished};
 pub trait Chat: Send + Sync {
     fn entries(&self) -> Vec<Arc<Entry>>;
 
-    /// The entry reaches the disk, and only then its watchers, when the run next waits. So a model
+    /// The entry reaches the disk, and only then its watchers, soon after the run next waits. So a model
     /// request leaves without waiting for the disk.
     fn append(&self, body: Body) -> Result<()>;
 

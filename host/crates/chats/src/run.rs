@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::panic::AssertUnwindSafe;
+use std::pin::Pin;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
@@ -15,11 +16,13 @@ use sideclaw_protocol::event::{ChatEvent, RunState};
 use sideclaw_protocol::settings::Mode;
 use sideclaw_protocol::{Problem, ProblemKind, Result};
 use tokio::sync::oneshot;
+use tokio::time::sleep;
 
 use crate::chat::{Chat, State};
 use crate::log::Log;
 use crate::{now, random_name};
 
+const COMMIT_DELAY: Duration = Duration::from_millis(2);
 const APPROVAL_WAIT: Duration = Duration::from_secs(10 * 60);
 
 /// What the sender of a message decided for the run.
@@ -117,13 +120,7 @@ pub(crate) fn start(chat: &Arc<Chat>, mut state: MutexGuard<'_, State>, run: Act
     tokio::spawn(async move {
         let _ending = ending;
         loop {
-            poll_fn(|waker| {
-                let polled = attempt.as_mut().poll(waker);
-                // A failure here cancels the run.
-                let _ = chat.commit(&mut chat.lock());
-                polled
-            })
-            .await;
+            committing(&chat, attempt.as_mut()).await;
             if end(&chat, attempt.as_mut().take_output().flatten()) {
                 break;
             }
@@ -131,6 +128,26 @@ pub(crate) fn start(chat: &Arc<Chat>, mut state: MutexGuard<'_, State>, run: Act
         }
     });
     Ok(())
+}
+
+/// Commits what `work` appends once it has waited a moment, so that entries close in time share a commit.
+async fn committing(chat: &Chat, mut work: Pin<&mut impl Future<Output = ()>>) {
+    let mut delay = None;
+    poll_fn(|waker| {
+        let polled = work.as_mut().poll(waker);
+        let mut state = chat.lock();
+        if state.log.as_ref().is_none_or(Log::is_stored) {
+            delay = None;
+        } else if polled.is_ready()
+            || delay.get_or_insert_with(|| Box::pin(sleep(COMMIT_DELAY))).poll_unpin(waker).is_ready()
+        {
+            delay = None;
+            // A failure cancels the run.
+            let _ = chat.commit(&mut state);
+        }
+        polled
+    })
+    .await;
 }
 
 /// The notice that ends the run, if it does not end with an answer.
