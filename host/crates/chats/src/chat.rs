@@ -161,6 +161,9 @@ impl Chat {
                 }
             }
         }
+        if let Some(sender) = state.run.as_mut().and_then(|run| run.acknowledge.take()) {
+            let _ = sender.send(committed.clone());
+        }
         committed
     }
 

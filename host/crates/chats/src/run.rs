@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::panic::AssertUnwindSafe;
-use std::pin::Pin;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::pin::pin;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use async_trait::async_trait;
 use futures_util::FutureExt;
-use futures_util::future::{maybe_done, poll_fn};
+use futures_util::future::poll_fn;
 use sideclaw_policy::{Site, Standing};
 use sideclaw_ports::{Actor, ActorKind, Focus, ToolContext};
 use sideclaw_protocol::chat::{Answer, Approval, AssistantMessage, Block, Body, Entry, Finish, Notice};
@@ -43,6 +43,8 @@ pub(crate) struct ActiveRun {
     pub answers: HashMap<String, oneshot::Sender<Answer>>,
     pub actor: Actor,
     pub store_failure: Option<Problem>,
+    /// Hears how the run's first commit went, which holds the message that started it.
+    pub acknowledge: Option<oneshot::Sender<Result<()>>>,
     /// Where the run's tools work, and where they go next because the user spoke from another tab.
     focus: Arc<Mutex<Focus>>,
     next_focus: Option<Focus>,
@@ -52,7 +54,7 @@ impl ActiveRun {
     pub fn new(start: u64, terms: Terms) -> Self {
         let (shown, answers) = Default::default();
         let (actor, focus) = (Actor::new(ActorKind::Agent), Arc::new(Mutex::new(terms.focus.clone())));
-        Self { start, terms, shown, answers, actor, store_failure: None, focus, next_focus: None }
+        Self { start, terms, shown, answers, actor, store_failure: None, acknowledge: None, focus, next_focus: None }
     }
 
     /// Takes in the terms of a message that was sent during the run.
@@ -96,43 +98,29 @@ impl ActiveRun {
     }
 }
 
-/// Starts the run for the message that was just appended, and returns once that is on disk. The run
-/// belongs to the daemon: it goes on whether or not anyone watches.
-pub(crate) fn start(chat: &Arc<Chat>, mut state: MutexGuard<'_, State>, run: ActiveRun) -> Result<()> {
+/// Starts the run for the message that was just appended. The run belongs to the daemon: it goes on
+/// whether or not anyone watches. The result tells when the message is on disk, which the model's
+/// request does not wait for.
+pub(crate) fn start(chat: &Arc<Chat>, state: &mut State, mut run: ActiveRun) -> oneshot::Receiver<Result<()>> {
+    let (acknowledge, stored) = oneshot::channel();
+    run.acknowledge = Some(acknowledge);
     let (actor, focus, ending) = (run.actor.clone(), run.focus.clone(), run.actor.ended.clone().drop_guard());
     state.run = Some(run);
-    chat.show(&mut state, ChatEvent::RunStarted);
-    drop(state);
+    chat.show(state, ChatEvent::RunStarted);
 
     let chat = chat.clone();
-    let context =
-        ToolContext { actor, workspace: chat.shared.services.workspace.clone(), focus, result_bytes: usize::MAX };
-    let mut attempt = Box::pin(maybe_done(attempt(chat.clone(), context.clone())));
-    // The model's request leaves first, so that the disk and the network take their time together.
-    let _ = (&mut attempt).now_or_never();
-    let mut state = chat.lock();
-    if let Err(problem) = chat.commit(&mut state) {
-        state.run = None;
-        return Err(problem);
-    }
-    drop(state);
-
+    let workspace = chat.shared.services.workspace.clone();
+    let context = ToolContext { actor, workspace, focus, result_bytes: usize::MAX };
     tokio::spawn(async move {
         let _ending = ending;
-        loop {
-            committing(&chat, attempt.as_mut()).await;
-            if end(&chat, attempt.as_mut().take_output().flatten()) {
-                break;
-            }
-            attempt.set(maybe_done(self::attempt(chat.clone(), context.clone())));
-        }
+        while !end(&chat, committing(&chat, attempt(&chat, context.clone())).await) {}
     });
-    Ok(())
+    stored
 }
 
 /// Commits what `work` appends once it has waited a moment, so that entries close in time share a commit.
-async fn committing(chat: &Chat, mut work: Pin<&mut impl Future<Output = ()>>) {
-    let mut delay = None;
+async fn committing<T>(chat: &Chat, work: impl Future<Output = T>) -> T {
+    let (mut work, mut delay) = (pin!(work), None);
     poll_fn(|waker| {
         let polled = work.as_mut().poll(waker);
         let mut state = chat.lock();
@@ -147,13 +135,13 @@ async fn committing(chat: &Chat, mut work: Pin<&mut impl Future<Output = ()>>) {
         }
         polled
     })
-    .await;
+    .await
 }
 
 /// The notice that ends the run, if it does not end with an answer.
-async fn attempt(chat: Arc<Chat>, context: ToolContext) -> Option<Notice> {
+async fn attempt(chat: &Arc<Chat>, context: ToolContext) -> Option<Notice> {
     let stop = context.actor.stop.clone();
-    match stop.run_until_cancelled(AssertUnwindSafe(drive(&chat, context)).catch_unwind()).await {
+    match stop.run_until_cancelled(AssertUnwindSafe(drive(chat, context)).catch_unwind()).await {
         None => Some(Notice::Stopped),
         Some(Ok(Ok(notice))) => notice,
         Some(Ok(Err(problem))) => Some(Notice::Failed { problem }),
@@ -190,7 +178,11 @@ fn end(chat: &Chat, notice: Option<Notice>) -> bool {
             chat.change_log(&mut state, |log| log.end_early(partial_reply, notice))
         }
     };
-    if let Err(problem) = ended.and_then(|()| chat.commit(&mut state)) {
+    // If not even the message was stored, its sender has been told.
+    let began = state.run.as_ref().is_some_and(|run| state.last_shown > run.start);
+    if let Err(problem) = ended.and_then(|()| chat.commit(&mut state))
+        && began
+    {
         // Watchers must still hear why. The chat's next load puts its own ending under this id.
         let (last, body) = (state.last_shown, Body::Notice { notice: Notice::Failed { problem } });
         let entry = Arc::new(Entry { id: last + 1, parent: Some(last), time: now(), body });

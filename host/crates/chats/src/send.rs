@@ -8,6 +8,7 @@ use sideclaw_protocol::chat::{Body, PageContext, SendParams, SendResponse, UserM
 use sideclaw_protocol::event::Event;
 use sideclaw_protocol::settings::Mode;
 use sideclaw_protocol::{Problem, Result};
+use tokio::sync::oneshot;
 
 use crate::chat::State;
 use crate::log::Log;
@@ -40,33 +41,47 @@ impl Chats {
         let focus = Focus { profile, tab_id: page.tab.as_ref().map(|tab| tab.tab_id) };
         let terms = Terms { mode: params.mode, allow_sites, attended: params.attended, focus };
 
-        let chat = self.chat(&name);
+        let message = UserMessage { send_id: params.id, text, typed_bytes, page, note: String::new() };
+        let (is_first, stored) = self.accept(&name, message, terms, caller)?;
+        if let Some(stored) = stored {
+            stored.await.map_err(Problem::internal)??;
+        }
+        if is_first {
+            services.browsers.send(Event::ChatsChanged);
+        }
+        Ok(SendResponse { chat: name })
+    }
+
+    /// Whether it is the chat's first message, and what to wait for if it is not on disk yet.
+    fn accept(
+        &self,
+        name: &str,
+        mut message: UserMessage,
+        terms: Terms,
+        caller: Caller,
+    ) -> Result<(bool, Option<oneshot::Receiver<Result<()>>>)> {
+        let chat = self.chat(name);
         let mut state = chat.load()?;
         state.add_watcher(caller);
-        if state.log.as_ref().zip(params.id.as_ref()).is_some_and(|(log, id)| log.holds_message(id)) {
-            return Ok(SendResponse { chat: name });
+        if state.log.as_ref().zip(message.send_id.as_ref()).is_some_and(|(log, id)| log.holds_message(id)) {
+            return Ok((false, None));
         }
         let mode = terms.mode.or(state.run.as_ref().and_then(|run| run.terms.mode));
         // Broken settings fail the run, after the message is safe.
-        let mode = mode.unwrap_or_else(|| services.config.read().map_or(Mode::Ask, |settings| settings.mode));
+        let mode =
+            mode.unwrap_or_else(|| self.shared.services.config.read().map_or(Mode::Ask, |settings| settings.mode));
         let now = jiff::ZonedDateTime::now().strftime("%A %Y-%m-%d %H:%M %Q").to_string();
-        let message =
-            UserMessage { send_id: params.id, note: sideclaw_agent::note(&now, mode, &page), text, typed_bytes, page };
+        message.note = sideclaw_agent::note(&now, mode, &message.page);
 
-        let start = state.log.get_or_insert_with(|| Log::new(&name, &message.text)).last_id();
+        let start = state.log.get_or_insert_with(|| Log::new(name, &message.text)).last_id();
         if let State { log: Some(log), run: Some(run), .. } = &mut *state {
             check_queue(&log.queue, &message)?;
             run.join(terms);
             chat.change_log(&mut state, |log| log.enqueue(message))?;
-            chat.commit(&mut state)?;
-        } else {
-            chat.change_log(&mut state, |log| log.append(Body::User(message)))?;
-            run::start(&chat, state, ActiveRun::new(start, terms))?;
+            return chat.commit(&mut state).map(|()| (false, None));
         }
-        if start == 0 {
-            services.browsers.send(Event::ChatsChanged);
-        }
-        Ok(SendResponse { chat: name })
+        chat.change_log(&mut state, |log| log.append(Body::User(message)))?;
+        Ok((start == 0, Some(run::start(&chat, &mut state, ActiveRun::new(start, terms)))))
     }
 }
 
