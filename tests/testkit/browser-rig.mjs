@@ -19,6 +19,8 @@ export function useBrowserRig(start = startBrowser) {
     },
     /** Loads the HTML in the current tab, and resolves to Playwright's view of it, if there is one. */
     async show(html, host) {
+      // Playwright leaves a frame paused if our debugger attaches while it loads, so that happens first.
+      if (rig.context && html.includes('<iframe')) await rig.show('');
       const url = rig.serve(html, host);
       await rig.tool('page_navigate', { url, tabId: rig.tabId });
       return rig.context?.pages().find(page => page.url() === url);
