@@ -5,6 +5,7 @@ import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { Sideclaw } from '../testkit/sideclaw.mjs';
+import { startSite } from '../testkit/site.mjs';
 import { isRunning, SMALL_MODEL, useSmallModel } from '../testkit/small-model.mjs';
 
 const QUESTION = 'What is the capital of France?';
@@ -78,4 +79,13 @@ test('a worker does not outlive a daemon that is killed in mid-reply', async () 
   process.kill(pid, 'SIGKILL');
   await expect.poll(() => isRunning(workers[0].pid)).toBe(false);
   await ended;
+});
+
+test('a hub that has no better model is not asked again at each message', async () => {
+  const hub = sideclaw.own(await startSite());
+  const unset = sideclaw.own(new Sideclaw({ HF_ENDPOINT: hub.origin }));
+  expect((await unset.try(['ask', QUESTION])).stderr).toContain(`Trying ${SMALL_MODEL} instead.`);
+  hub.requests.length = 0;
+  expect(await unset.try(['ask', QUESTION])).toEqual({ code: 0, stdout: expect.stringContaining('Paris'), stderr: '' });
+  expect(hub.requests).toEqual([]);
 });

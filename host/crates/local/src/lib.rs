@@ -33,12 +33,19 @@ use crate::model::WorkerModel;
 pub struct LocalModels {
     config: Arc<Config>,
     supervisor: Arc<Supervisor>,
+    /// Kept, since it remembers that the hub had nothing better.
+    library: Result<Library>,
     warned_of_simple_model: AtomicBool,
 }
 
 impl LocalModels {
     pub fn new(config: Arc<Config>, supervisor: Arc<Supervisor>) -> Arc<Self> {
-        Arc::new(Self { config, supervisor, warned_of_simple_model: AtomicBool::new(false) })
+        Arc::new(Self {
+            config,
+            supervisor,
+            library: Library::from_environment(),
+            warned_of_simple_model: AtomicBool::new(false),
+        })
     }
 
     pub fn routes(self: &Arc<Self>, router: &mut Router) {
@@ -47,7 +54,7 @@ impl LocalModels {
 
     fn describe(&self) -> Result<LocalModel> {
         let candidates = self.candidates()?;
-        let on_disk = Library::from_environment()?.on_disk(&candidates);
+        let on_disk = self.library()?.on_disk(&candidates);
         let entry = on_disk.unwrap_or(candidates[0]);
         Ok(LocalModel {
             name: entry.name.to_owned(),
@@ -55,6 +62,10 @@ impl LocalModels {
             downloaded: on_disk.is_some(),
             simple: entry.simple,
         })
+    }
+
+    fn library(&self) -> Result<&Library> {
+        self.library.as_ref().map_err(Problem::clone)
     }
 
     fn candidates(&self) -> Result<Vec<&'static Entry>> {
@@ -65,7 +76,7 @@ impl LocalModels {
 #[async_trait]
 impl Models for LocalModels {
     async fn default_model(&self, on_event: OnModelEvent<'_>) -> Result<Arc<dyn Model>> {
-        let (entry, file) = Library::from_environment()?.obtain(&self.candidates()?, on_event).await?;
+        let (entry, file) = self.library()?.obtain(&self.candidates()?, on_event).await?;
         if entry.simple && !self.warned_of_simple_model.swap(true, Ordering::Relaxed) {
             on_event(ModelEvent::Info(format!(
                 "{} is a very small model, fit only for simple questions. For real work, add a provider, or name a larger model as local_model in config.toml.",
